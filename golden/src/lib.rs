@@ -1,0 +1,1 @@
+//! Golden programs and end-to-end tests.

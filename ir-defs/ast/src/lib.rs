@@ -1,0 +1,1 @@
+//! The syntax tree and AST stages of the Filo language.

@@ -1,0 +1,1 @@
+//! Stage and pass declarations for Filo.

@@ -1,0 +1,1 @@
+//! The Cfg and Ssa stages, and what each primitive operation means.

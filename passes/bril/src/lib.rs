@@ -1,0 +1,1 @@
+//! Bril import and export.

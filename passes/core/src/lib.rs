@@ -1,0 +1,1 @@
+//! Pass signatures, RON pipelines, the planner and execution.

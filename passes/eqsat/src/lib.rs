@@ -1,0 +1,1 @@
+//! Equality saturation behind a small interface, with rules read from RON.

@@ -1,0 +1,1 @@
+//! Lexing, parsing and name resolution for the Filo language.

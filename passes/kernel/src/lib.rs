@@ -1,0 +1,1 @@
+//! The one type checker of the Filo language.

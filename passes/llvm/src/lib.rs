@@ -1,0 +1,1 @@
+//! The LLVM stage: emission, LLVM's passes, objects and the JIT.

@@ -1,0 +1,1 @@
+//! Desugaring of the Filo language, down to the Cfg stage.

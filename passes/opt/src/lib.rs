@@ -1,0 +1,1 @@
+//! SSA construction, analyses and optimisations.

@@ -1,0 +1,1 @@
+//! The reference compiler's registry of passes and built-in pipelines.

@@ -1,0 +1,1 @@
+//! The reference compiler: front ends, lanes and linking.

@@ -1,0 +1,1 @@
+//! Evaluators for Filo's stages.

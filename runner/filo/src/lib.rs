@@ -1,0 +1,1 @@
+//! A data-driven nanopass compiler framework.

@@ -1,0 +1,1 @@
+//! Dumps, golden tests and the command line, for any compiler made with Filo.

@@ -1,0 +1,1 @@
+//! What programs compiled by Filo link against.
