@@ -92,12 +92,6 @@ impl<T: Eq + Hash + Send + Sync> Interned<T> {
         value.hash(&mut hasher);
         Self(internment::Intern::new(Hashed { hash: hasher.finish(), value }))
     }
-
-    /// The value, which lives as long as the process.
-    #[inline]
-    pub fn get(self) -> &'static T {
-        &self.0.as_ref().value
-    }
 }
 
 impl<T> Clone for Interned<T> {
@@ -113,7 +107,7 @@ impl<T: Eq + Hash + Send + Sync> Deref for Interned<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.get()
+        &self.0.as_ref().value
     }
 }
 

@@ -1,1 +1,44 @@
 //! The Cfg and Ssa stages, and what each primitive operation means.
+//!
+//! This is where every front end meets the optimiser and the back ends, so it knows none of them.
+//! An Ssa program is a Cfg program with more rules, and [`recast`](filo_ir::Program::recast) views
+//! it as one for free: code that only reads, such as an evaluator, is written once, for Cfg.
+
+mod arithmetic;
+mod builder;
+mod dominators;
+mod flow;
+mod op;
+mod stages;
+mod types;
+mod typing;
+mod value;
+mod verify;
+
+pub use arithmetic::{Binary, Fault, Unary, convert, converts, to_char};
+pub use builder::{Builder, UNNAMED};
+pub use dominators::Dominators;
+use filo_ir::Item;
+pub use flow::{BlockIndex, DATA_FIELDS, Flow, Link, PerBlock};
+pub use op::{Effect, Op};
+pub use stages::{Cfg, Ssa, cfg, ssa};
+pub use types::{Layout, MAX_TYPE_SIZE, Scalar, Signature, Type};
+pub use value::Value;
+pub use verify::{verify_cfg, verify_ssa};
+
+/// The function where a program starts. Its parameters are read from the command line.
+pub const MAIN: &str = "main";
+
+/// The trap of a function that should have a result, and falls off its end.
+pub const NO_RESULT: &str = "the function ended without returning a value";
+
+/// What a function takes and returns.
+pub fn signature_of(function: &Item<Cfg>) -> Signature {
+    let params = function
+        .each(function.root(), cfg::Function::PARAMS)
+        .map(|param| function.local_note(param));
+    Signature {
+        params: params.collect(),
+        result: function.field(function.root(), cfg::Function::RESULT),
+    }
+}

@@ -1,1 +1,49 @@
 //! Pass signatures, RON pipelines, the planner and execution.
+//!
+//! A pass is a struct with a [`#[pass]`](pass) declaration and one small trait implementation. This
+//! crate knows no particular language, and touches no file, clock or process.
+//!
+//! ```
+//! use filo_ir::{Id, language};
+//! use filo_pass::{Cx, Rewrite, pass};
+//!
+//! language! {
+//!     stage Source {
+//!         Expr = Void | If { test: Expr, then: Expr, otherwise: Expr } | When { test: Expr, then: Expr };
+//!     }
+//! }
+//! use source::{Expr, If, Void, When};
+//!
+//! /// Gives a one-armed `if` its second arm.
+//! #[pass(stage = Source, removes(When), builds(If, Void))]
+//! struct RemoveWhen;
+//!
+//! impl Rewrite<When> for RemoveWhen {
+//!     fn rewrite(&self, _: Id<Expr>, When { test, then }: When, cx: &mut Cx<Self>) -> Id<Expr> {
+//!         let otherwise = cx.add(Void);
+//!         cx.add(If { test, then, otherwise })
+//!     }
+//! }
+//! # fn main() {}
+//! ```
+
+mod cx;
+pub mod drive;
+mod options;
+mod pass;
+mod registry;
+mod ron;
+mod signature;
+
+pub use cx::{Cx, Remark, Report};
+pub use filo_ir as ir;
+pub use filo_macros::pass;
+pub use options::{OptionInfo, OptionValue, Options};
+pub use pass::{
+    Applied, Builds, ContextOf, FunctionPass, FunctionTranslation, ModulePass, Pass, ProgramPass,
+    Rewrite, Translation,
+};
+pub use registry::Registry;
+pub use signature::{Fact, Property, Representation, Scope, Signature};
+
+pub use crate::ron::{Record, Ron};

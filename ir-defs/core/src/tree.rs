@@ -1,0 +1,187 @@
+//! The arenas of one item. Nodes of all stages have one representation, which is why passing a
+//! checkpoint copies nothing; [`Item`](crate::Item) puts the types on it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use slotmap::{Key, KeyData, SlotMap};
+use smallvec::SmallVec;
+
+use crate::analysis::Cache;
+use crate::grammar::{Arity, Aspects, FieldInfo, Grammar, Kind, Tag};
+use crate::names::Names;
+use crate::{Span, Store, Word};
+
+slotmap::new_key_type! {
+    /// A node of any sort.
+    pub struct NodeKey;
+}
+
+impl NodeKey {
+    #[inline]
+    pub(crate) fn to_word(self) -> Word {
+        self.data().as_ffi()
+    }
+
+    #[inline]
+    pub(crate) fn from_word(word: Word) -> Self {
+        KeyData::from_ffi(word).into()
+    }
+}
+
+/// A set of forms that may hold more than was put in: tags 64 apart share a bit.
+pub(crate) type Mask = u64;
+
+#[inline]
+pub(crate) fn mask_of(tag: Tag) -> Mask {
+    1 << (tag % 64)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    pub tag: Tag,
+    /// Where its fields start in the store, one word each.
+    pub fields: u32,
+    /// Where its note is in the store.
+    pub note: Option<u32>,
+    pub span: Span,
+    /// The forms of this node and all below it, unless [`Tree::stale_masks`].
+    pub mask: Mask,
+}
+
+/// The nodes, fields and names of one item, with no stage attached.
+#[derive(Clone)]
+pub struct Tree {
+    pub(crate) nodes: SlotMap<NodeKey, Node>,
+    pub(crate) store: Store,
+    pub(crate) locals: Names,
+    pub(crate) labels: Names,
+    pub(crate) root: NodeKey,
+    /// Every form that was ever added.
+    pub(crate) mask: Mask,
+    /// Nodes have no parent links, so an edit in place cannot update the masks above it.
+    pub(crate) stale_masks: bool,
+    /// The masks of the children of the node being encoded.
+    pub(crate) pending_mask: Mask,
+    pub(crate) revision: u64,
+    /// The size after the last compaction.
+    pub(crate) settled_size: usize,
+    pub(crate) cache: Cache,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        static TREES: AtomicU64 = AtomicU64::new(0);
+        Self {
+            nodes: SlotMap::default(),
+            store: Store::default(),
+            locals: Names::default(),
+            labels: Names::default(),
+            root: NodeKey::null(),
+            mask: 0,
+            stale_masks: false,
+            pending_mask: 0,
+            // Far apart, so that swapping one tree for another also counts as a change.
+            revision: TREES.fetch_add(1, Ordering::Relaxed) << 32,
+            settled_size: 0,
+            cache: Cache::default(),
+        }
+    }
+}
+
+impl Tree {
+    /// Makes a node of fields that were just encoded.
+    #[inline]
+    pub(crate) fn node(&mut self, tag: Tag, fields: u32, span: Span) -> Node {
+        let mask = std::mem::take(&mut self.pending_mask) | mask_of(tag);
+        self.mask |= mask;
+        Node { tag, fields, note: None, span, mask }
+    }
+
+    /// Adds a node, given one word for each of its fields.
+    pub(crate) fn insert(
+        &mut self,
+        grammar: &Grammar,
+        tag: Tag,
+        fields: &[Word],
+        span: Span,
+    ) -> NodeKey {
+        let fields = self.store.append(fields);
+        let mut node = self.node(tag, fields, span);
+        for slot in self.child_slots(grammar, &node).into_iter().flatten() {
+            node.mask |= self.nodes[self.child(slot)].mask;
+        }
+        self.nodes.insert(node)
+    }
+
+    #[inline]
+    pub(crate) fn changed(&mut self, aspects: Aspects) {
+        self.revision += 1;
+        self.cache.invalidate(aspects);
+    }
+
+    /// Where the elements of a node's field are in the store.
+    #[inline]
+    pub(crate) fn slots(&self, node: &Node, index: usize, field: &FieldInfo) -> Range<usize> {
+        let at = node.fields as usize + index;
+        match field.arity {
+            Arity::One => at..at + 1,
+            Arity::Maybe | Arity::Many => Store::range(self.store.words[at]),
+        }
+    }
+
+    /// Each field of a node, with its elements.
+    #[inline]
+    pub(crate) fn fields<'a>(
+        &'a self,
+        grammar: &'a Grammar,
+        key: NodeKey,
+    ) -> impl DoubleEndedIterator<Item = (&'a FieldInfo, &'a [Word])> {
+        let node = &self.nodes[key];
+        let fields = grammar.form(node.tag).fields.iter().enumerate();
+        fields.map(move |(index, field)| (field, &self.store.words[self.slots(node, index, field)]))
+    }
+
+    /// Where a node's children are in the store. It borrows nothing, so they can be replaced.
+    #[inline]
+    pub(crate) fn child_slots(
+        &self,
+        grammar: &Grammar,
+        node: &Node,
+    ) -> SmallVec<[Range<usize>; 4]> {
+        let fields = grammar.form(node.tag).fields.iter().enumerate();
+        let children = fields.filter(|(_, field)| matches!(field.kind, Kind::Node(_)));
+        children.map(|(index, field)| self.slots(node, index, field)).collect()
+    }
+
+    #[inline]
+    pub(crate) fn child(&self, slot: usize) -> NodeKey {
+        NodeKey::from_word(self.store.words[slot])
+    }
+
+    /// `top` and the nodes below it, parents first, left to right.
+    pub(crate) fn preorder<'a>(
+        &'a self,
+        grammar: &'a Grammar,
+        top: NodeKey,
+    ) -> impl Iterator<Item = NodeKey> {
+        let mut stack: SmallVec<[NodeKey; 32]> = SmallVec::from_elem(top, 1);
+        std::iter::from_fn(move || {
+            let key = stack.pop()?;
+            for (field, words) in self.fields(grammar, key).rev() {
+                if let Kind::Node(_) = field.kind {
+                    stack.extend(words.iter().rev().map(|&word| NodeKey::from_word(word)));
+                }
+            }
+            Some(key)
+        })
+    }
+
+    pub(crate) fn note(&self, key: NodeKey) -> Option<Word> {
+        Some(self.store.words[self.nodes[key].note? as usize])
+    }
+
+    pub(crate) fn set_note(&mut self, key: NodeKey, note: Word) {
+        self.nodes[key].note = Some(self.store.append(&[note]));
+    }
+}

@@ -1,0 +1,141 @@
+//! What a pass declares about itself.
+
+use std::fmt;
+
+use filo_ir::{Diagnostic, Form, Ir, Program, Sort, Stage, StageInfo};
+
+use crate::OptionInfo;
+
+/// A stage that passes can run on: any declared [`Stage`], or a foreign IR.
+pub trait Representation: 'static {
+    /// A whole program in it.
+    type Program: Ir;
+
+    /// The stage as a value.
+    fn stage() -> &'static StageInfo;
+}
+
+impl<S: Stage> Representation for S {
+    type Program = Program<S>;
+
+    fn stage() -> &'static StageInfo {
+        S::info()
+    }
+}
+
+/// Something that is true of a program at some points in a pipeline, beyond its grammar. A pass
+/// keeps every property of its stage unless it declares that it `breaks` it.
+pub trait Property: 'static {
+    /// The stage that it is a property of.
+    type Stage: Stage;
+    /// Its name, in kebab case.
+    const NAME: &'static str;
+
+    /// Checks that it holds.
+    fn verify(program: &Program<Self::Stage>) -> Result<(), Diagnostic>;
+}
+
+/// What the planner tracks from pass to pass, within one stage.
+#[derive(Clone, Copy, Debug)]
+pub enum Fact {
+    /// The program holds no node of this form.
+    Absent(&'static str),
+    /// The [`Property`] with this name and verifier holds.
+    Holds(&'static str, fn(&dyn Ir) -> Result<(), Diagnostic>),
+}
+
+impl Fact {
+    /// The form `F` of stage `S` is absent.
+    pub fn absent<S, F: Form<Sort: Sort<Stage = S>>>() -> Self {
+        Self::Absent(F::NAME)
+    }
+
+    /// The property `P` of stage `S` holds.
+    pub fn holds<S: Stage, P: Property<Stage = S>>() -> Self {
+        Self::Holds(P::NAME, |ir| ir.as_stage().map_or(Ok(()), P::verify))
+    }
+
+    /// Checks it.
+    pub fn verify(self, ir: &dyn Ir) -> Result<(), Diagnostic> {
+        match self {
+            Self::Holds(_, verify) => verify(ir),
+            Self::Absent(form) => match ir.find_form(form) {
+                Some(span) => Err(Diagnostic::error(format!("a `{form}` remains")).at(span, "")),
+                None => Ok(()),
+            },
+        }
+    }
+}
+
+impl PartialEq for Fact {
+    fn eq(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Absent(a), Self::Absent(b)) | (Self::Holds(a, _), Self::Holds(b, _)) if a == b)
+    }
+}
+
+impl fmt::Display for Fact {
+    /// Its name in a dump.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent(form) => write!(f, "no-{form}"),
+            Self::Holds(property, _) => f.write_str(property),
+        }
+    }
+}
+
+/// How much of a program a pass sees at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// One item.
+    Function,
+    /// The items of one module.
+    Module,
+    /// Everything.
+    Program,
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["function", "module", "program"][*self as usize])
+    }
+}
+
+/// Everything that the planner knows of a pass. `#[pass]` writes it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// The name that pipelines use.
+    pub name: &'static str,
+    /// One line about it.
+    pub summary: &'static str,
+    /// The stage that it takes.
+    pub from: &'static StageInfo,
+    /// The stage that it gives.
+    pub to: &'static StageInfo,
+    /// How much it sees at once.
+    pub scope: Scope,
+    /// Its options.
+    pub options: Vec<OptionInfo>,
+    /// What must be true before it runs.
+    pub needs: Vec<Fact>,
+    /// What it makes true, which includes the absence of the forms that it removes.
+    pub establishes: Vec<Fact>,
+    /// What it may make false, which includes the absence of the forms that it builds.
+    pub breaks: Vec<Fact>,
+    /// Whether it runs after errors have been reported, so as to find more.
+    pub recovers: bool,
+}
+
+impl Signature {
+    /// Whether it changes the stage.
+    pub fn is_translation(&self) -> bool {
+        self.from != self.to
+    }
+
+    /// Makes it need the absence of every form that its new stage lacks.
+    pub fn into_checkpoint(mut self) -> Self {
+        if let (Some(from), Some(to)) = (self.from.grammar, self.to.grammar) {
+            self.needs.extend(from.forms_not_in(to).map(|form| Fact::Absent(form.name)));
+        }
+        self
+    }
+}
