@@ -4,8 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use filo_ir::{Analysis, Aspects, Form, Id, Item, Label, LabelMap, List, list};
 
-use crate::Ssa;
 use crate::ssa::{Block, Branch, Edge, Exit, Function, Inst, Return};
+use crate::{Ssa, cfg};
 
 /// A block's position in its function. It is valid for as long as the [`Flow`] that gave it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,6 +82,17 @@ impl Exit {
             Exit::Jump { to } => list![to],
             Exit::Branch { then, otherwise, .. } => list![then, otherwise],
             Exit::Return { .. } | Exit::TailCall { .. } | Exit::Trap { .. } => List::new(),
+        }
+    }
+}
+
+impl cfg::Exit {
+    /// The edges that it may take. [`Fall`](cfg::Fall) has none.
+    pub fn edges(&self) -> List<Id<cfg::Edge>> {
+        match *self {
+            Self::Jump { to } => list![to],
+            Self::Branch { then, otherwise, .. } => list![then, otherwise],
+            _ => List::new(),
         }
     }
 }

@@ -32,6 +32,15 @@ pub const MAIN: &str = "main";
 /// The trap of a function that should have a result, and falls off its end.
 pub const NO_RESULT: &str = "the function ended without returning a value";
 
+/// What `print` shows for any pointer, so that output never depends on an address.
+pub const PRINTED_POINTER: &str = "<pointer>";
+
+/// The types of the command-line arguments of a [`MAIN`] with this signature, or why it has none.
+pub fn main_parameters(signature: &Signature) -> Result<Vec<Scalar>, String> {
+    let refuse = |ty| format!("`main` cannot take a `{ty}` from the command line");
+    signature.params.iter().map(|ty| ty.scalar().ok_or_else(|| refuse(ty))).collect()
+}
+
 /// What a function takes and returns.
 pub fn signature_of(function: &Item<Cfg>) -> Signature {
     let params = function
