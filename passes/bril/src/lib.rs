@@ -10,11 +10,14 @@
 //! The readers and writers know syntax only, so they convert ill-typed programs too.
 
 mod check;
+mod export;
+mod import;
 mod json;
 mod link;
 mod literal;
 mod names;
 mod opcode;
+mod operations;
 mod syntax;
 mod text;
 
@@ -22,6 +25,8 @@ use std::path::Path;
 
 use filo_ir::{Diagnostic, SourceFile};
 
+pub use export::export;
+pub use import::import;
 pub use link::{Checked, link};
 pub use literal::Literal;
 pub use opcode::Opcode;
