@@ -1,0 +1,44 @@
+//! Stands in for `native.rs` in a build without LLVM, and says what to install.
+
+use filo_ir::{Diagnostic, Program, SourceFile, SourceMap};
+use filo_ssa::Ssa;
+
+fn absent<T>() -> Result<T, Diagnostic> {
+    Err(Diagnostic::error("native code needs LLVM, and this build of Filo has none")
+        .help("install LLVM 22 (on Debian, `llvm-22-dev`) and build with the default features")
+        .help("or install LLVM 19 and build with `--no-default-features --features llvm19`")
+        .help("or run the program with `--lane eval`"))
+}
+
+/// A plan may hold LLVM steps that a command never reaches.
+pub(crate) fn check_pipeline(_: &str) -> Result<(), Diagnostic> {
+    Ok(())
+}
+
+pub(crate) fn emit(_: &Program<Ssa>, _: &SourceMap) -> Result<String, Diagnostic> {
+    absent()
+}
+
+pub(crate) fn check_syntax(_: &SourceFile, _: usize) -> Result<(), Diagnostic> {
+    absent()
+}
+
+pub(crate) fn verify(_: &str) -> Result<(), Diagnostic> {
+    absent()
+}
+
+pub(crate) fn optimise(_: &str, _: &str) -> Result<String, Diagnostic> {
+    absent()
+}
+
+pub(crate) fn assembly(_: &str) -> Result<Vec<u8>, Diagnostic> {
+    absent()
+}
+
+pub(crate) fn object(_: &str) -> Result<Vec<u8>, Diagnostic> {
+    absent()
+}
+
+pub(crate) fn run(_: &[u8], _: &[(&str, usize)], _: &[String]) -> Result<i32, Diagnostic> {
+    absent()
+}
