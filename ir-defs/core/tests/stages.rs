@@ -1,5 +1,7 @@
 //! A small language, through everything that `language!` gives it.
 
+#![allow(missing_docs)]
+
 use filo_ir::{
     Atom, Form, Id, Ir, Item, Local, PrintOptions, Program, Progress, Renaming, SourceMap, Stage,
     Symbol, language, write_dump,

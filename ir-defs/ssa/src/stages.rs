@@ -1,6 +1,6 @@
 //! The two linear stages.
 
-use filo_ir::{Label, Local, language};
+use filo_ir::language;
 
 use crate::{Op, Type};
 

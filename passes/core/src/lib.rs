@@ -29,13 +29,18 @@
 
 mod cx;
 pub mod drive;
+mod execute;
 mod options;
 mod pass;
+mod pipeline;
+mod plan;
 mod registry;
 mod ron;
+mod routes;
 mod signature;
 
 pub use cx::{Cx, Remark, Report};
+pub use execute::{Event, Execution, Failure, Observer};
 pub use filo_ir as ir;
 pub use filo_macros::pass;
 pub use options::{OptionInfo, OptionValue, Options};
@@ -43,7 +48,9 @@ pub use pass::{
     Applied, Builds, ContextOf, FunctionPass, FunctionTranslation, ModulePass, Pass, ProgramPass,
     Rewrite, Translation,
 };
-pub use registry::Registry;
+pub use pipeline::{Body, MAX_STEPS, Pipeline, Reason};
+pub use plan::{Plan, PlannedStep, Start};
+pub use registry::{Instance, Registry};
 pub use signature::{Fact, Property, Representation, Scope, Signature};
 
 pub use crate::ron::{Record, Ron};

@@ -2,18 +2,44 @@
 
 use std::sync::Arc;
 
-use filo_ir::{Diagnostic, Ir, Program, Stage, StageInfo};
+use filo_ir::{Diagnostic, Ir, Program, Progress, SourceMap, Span, Stage, StageInfo};
 
-use crate::{Applied, Fact, Options, Pass, Report, Signature};
+use crate::{Applied, Fact, Options, Pass, Report, Ron, Signature};
 
-/// A pass with its options read and its type erased.
-pub(crate) type Configured = Arc<dyn Fn(Box<dyn Ir>, &mut Report<'_>) -> Applied + Send + Sync>;
+type Configured = Arc<dyn Fn(Box<dyn Ir>, &mut Report<'_>) -> Applied + Send + Sync>;
 
 type Invariant = Box<dyn Fn(&dyn Ir) -> Result<(), Diagnostic> + Send + Sync>;
 
 pub(crate) struct Entry {
-    pub signature: Signature,
-    pub configure: fn(&Options<'_>) -> Result<Configured, Diagnostic>,
+    pub signature: Arc<Signature>,
+    configure: fn(&Options<'_>) -> Result<Configured, Diagnostic>,
+}
+
+/// A pass with its options read and its type erased.
+#[derive(Clone)]
+pub struct Instance {
+    /// What the pass declares.
+    pub signature: Arc<Signature>,
+    /// The options that were written, as `name: value`.
+    pub options: Vec<String>,
+    pub(crate) apply: Configured,
+}
+
+impl Entry {
+    /// The pass with these values for its options, in the order declared, and defaults for the rest.
+    pub fn instance(
+        &self,
+        given: &[Option<Ron<'_>>],
+        sources: &SourceMap,
+    ) -> Result<Instance, Diagnostic> {
+        let declared = &self.signature.options;
+        let apply = (self.configure)(&Options { declared, given, sources })?;
+        let written = declared
+            .iter()
+            .zip(given)
+            .filter_map(|(option, value)| Some(format!("{}: {}", option.name, (*value)?.text())));
+        Ok(Instance { signature: self.signature.clone(), options: written.collect(), apply })
+    }
 }
 
 /// A kind of step such as `Llvm(run: …)`, which gives `run` to a pass as its first option.
@@ -47,7 +73,7 @@ impl Registry {
             let pass = P::configure(options)?;
             Ok(Arc::new(move |ir, report: &mut Report<'_>| pass.apply(ir, report)) as Configured)
         };
-        self.entries.push(Entry { signature, configure });
+        self.entries.push(Entry { signature: Arc::new(signature), configure });
         self
     }
 
@@ -84,7 +110,7 @@ impl Registry {
 
     /// The signature of every pass, in the order added.
     pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
-        self.entries.iter().map(|entry| &entry.signature)
+        self.entries.iter().map(|entry| &*entry.signature)
     }
 
     /// Every stage, in the order added.
@@ -99,6 +125,32 @@ impl Registry {
 
     pub(crate) fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.signature.name == name)
+    }
+
+    /// The pass with this name, or an error at `span` that offers the nearest.
+    pub(crate) fn find(&self, name: &str, span: Span) -> Result<&Entry, Diagnostic> {
+        self.entry(name).ok_or_else(|| {
+            let error = Diagnostic::error(format!("unknown pass `{name}`")).at(span, "");
+            error.suggest(name, self.signatures().map(|signature| signature.name))
+        })
+    }
+
+    /// The facts that a dump of `stage` claims, by their names.
+    pub fn facts(&self, stage: &StageInfo, progress: &Progress) -> Result<Vec<Fact>, Diagnostic> {
+        let established =
+            self.signatures().filter(|pass| pass.to == stage).flat_map(|pass| &pass.establishes);
+        let forms = stage.grammar.into_iter().flat_map(|grammar| grammar.all_forms());
+        let known: Vec<_> =
+            established.copied().chain(forms.map(|form| Fact::Absent(form.name))).collect();
+        let facts = progress.properties.iter().map(|name| {
+            known.iter().copied().find(|fact| fact.to_string() == *name).ok_or_else(|| {
+                let error = Diagnostic::error(format!("{stage} has no property `{name}`"));
+                error
+                    .at(progress.properties_span, "")
+                    .suggest(name, known.iter().map(Fact::to_string))
+            })
+        });
+        facts.collect()
     }
 
     /// Checks a program's structure, its stage's invariants, and `facts`.

@@ -1,0 +1,128 @@
+//! Plans: a pipeline fitted to an input and an output, with every gap filled.
+
+mod dag;
+mod simulate;
+
+use filo_ir::{Diagnostic, Progress, SourceMap, StageInfo};
+
+use crate::pipeline::Mention;
+use crate::{Body, Fact, Pipeline, Registry, Signature};
+
+/// Exactly what will run, in order.
+#[derive(Clone)]
+pub struct Plan {
+    /// The steps.
+    pub steps: Vec<PlannedStep>,
+    pub(crate) start: Start,
+    pub(crate) fingerprint: u64,
+    /// If the first step is a group that a dump interrupted: the round, and how many of its passes ran.
+    pub(crate) interrupted: Option<(u32, usize)>,
+}
+
+/// One step of a [`Plan`].
+#[derive(Clone)]
+pub struct PlannedStep {
+    /// Its id, which is unique in the plan.
+    pub id: String,
+    /// What it runs.
+    pub body: Body,
+    /// Whether the planner added it.
+    pub is_filled_in: bool,
+    pub(crate) after: Vec<Mention>,
+    pub(crate) before: Vec<Mention>,
+}
+
+/// Where a program stands: all that planning needs to know of it.
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// Its stage.
+    pub stage: &'static StageInfo,
+    /// What is known to be true of it.
+    pub facts: Vec<Fact>,
+    /// The fingerprint of the pipeline that it is part-way through.
+    pub pipeline: Option<u64>,
+    /// The steps of that pipeline that have run. Within a group the last is `group/round/pass`.
+    pub done: Vec<String>,
+}
+
+impl Start {
+    /// A program that has just entered `stage`.
+    pub fn fresh(stage: &'static StageInfo) -> Self {
+        Self { stage, facts: Vec::new(), pipeline: None, done: Vec::new() }
+    }
+
+    /// What a dump's header says.
+    pub fn resume(
+        stage: &'static StageInfo,
+        progress: Progress,
+        registry: &Registry,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            stage,
+            facts: registry.facts(stage, &progress)?,
+            pipeline: progress.pipeline,
+            done: progress.done,
+        })
+    }
+
+    /// The header for a dump.
+    pub fn progress(&self) -> Progress {
+        let properties = self.facts.iter().map(Fact::to_string).collect();
+        Progress {
+            pipeline: self.pipeline,
+            done: self.done.clone(),
+            properties,
+            ..Progress::default()
+        }
+    }
+
+    /// Applies a pass's signature.
+    pub(crate) fn advance(&mut self, pass: &Signature) {
+        self.stage = pass.to;
+        self.facts.retain(|fact| {
+            !pass.is_translation()
+                && !pass.breaks.contains(fact)
+                && !pass.establishes.contains(fact)
+        });
+        self.facts.extend(&pass.establishes);
+    }
+}
+
+impl Pipeline {
+    /// Plans the way from `start` to any of the stages `goals`. Steps that are behind the input, or
+    /// beyond the goals, are passed over, and the lowerings that are missing are filled in.
+    pub fn plan(
+        &self,
+        start: &Start,
+        goals: &[&'static StageInfo],
+        registry: &Registry,
+        sources: &SourceMap,
+    ) -> Result<Plan, Diagnostic> {
+        simulate::plan(self, start, goals, registry, sources)
+    }
+}
+
+impl Plan {
+    /// The step with this id, or an error that offers the nearest.
+    pub fn position(&self, id: &str) -> Result<usize, Diagnostic> {
+        self.steps.iter().position(|step| step.id == id).ok_or_else(|| {
+            let ids: Vec<_> = self.steps.iter().map(|step| step.id.as_str()).collect();
+            let error = Diagnostic::error(format!("no step `{id}` runs here"))
+                .note(crate::ron::choices(&ids));
+            error.suggest(id, ids)
+        })
+    }
+}
+
+impl PlannedStep {
+    /// The name of each of its passes, with a number on one that repeats.
+    pub(crate) fn member_ids(&self) -> Vec<String> {
+        let mut ids: Vec<String> = Vec::new();
+        for pass in self.body.signatures() {
+            ids.push(crate::pipeline::unused_id(pass.name, |id| {
+                ids.iter().any(|taken| taken == id)
+            }));
+        }
+        ids
+    }
+}
