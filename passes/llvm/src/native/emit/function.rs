@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-use filo_ir::{Id, Interned, Item, Local, LocalMap, Span};
-use filo_ssa::{Flow, Op, PerBlock, Signature, Ssa, Type, ssa};
+use filo_ir::{Id, Item, Local, LocalMap, Span};
+use filo_ssa::{Flow, Op, PerBlock, Ssa, Type, ssa};
 use inkwell::basic_block::BasicBlock;
 use inkwell::llvm_sys::LLVMTailCallKind;
 use inkwell::values::{
@@ -159,22 +159,23 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
         args: &[Local],
         out: Option<PointerValue<'ctx>>,
     ) -> Built<CallSiteValue<'ctx>> {
-        let (callee, signature, args): (_, &Signature, _) = match op {
+        let (callee, ty, args) = match op {
             Op::Call(name) => {
-                let (function, signature) = &self.functions[&name];
-                (function.as_global_value().as_pointer_value(), signature, args)
+                let (function, _) = self.functions[&name];
+                (function.as_global_value().as_pointer_value(), function.get_type(), args)
             }
             _ => match self.item.local_note(args[0]) {
-                Type::Function(signature) => {
-                    (self.value(args[0]).into_pointer_value(), Interned::get(signature), &args[1..])
-                }
+                Type::Function(signature) => (
+                    self.value(args[0]).into_pointer_value(),
+                    self.function_type(&signature),
+                    &args[1..],
+                ),
                 other => unreachable!("a `{other}` cannot be called"),
             },
         };
         let args: Vec<_> =
             args.iter().map(|&arg| self.value(arg).into()).chain(out.map(Into::into)).collect();
-        let call =
-            self.builder.build_indirect_call(self.function_type(signature), callee, &args, "")?;
+        let call = self.builder.build_indirect_call(ty, callee, &args, "")?;
         call.set_call_convention(self.convention);
         Ok(call)
     }
