@@ -1,6 +1,6 @@
 //! The stable codes of the language's errors. `docs/diagnostics.md` describes each.
 
-use filo_ir::Diagnostic;
+use filo_ir::{Diagnostic, Span};
 
 macro_rules! codes {
     ($($(#[$doc:meta])* $name:ident = $code:literal,)*) => {
@@ -29,6 +29,11 @@ impl Code {
     pub fn error(self, title: impl Into<String>) -> Diagnostic {
         Diagnostic::error(title).code(self.as_str())
     }
+}
+
+/// The error for a part of the language that is still to come. `what` is plural.
+pub fn unsupported(what: &str, span: Span) -> Diagnostic {
+    Code::Unsupported.error(format!("{what} are not supported yet")).at(span, "")
 }
 
 codes! {
@@ -82,14 +87,14 @@ codes! {
     MissingReturn = "E0312",
     /// A `break` or `continue` with no loop to leave.
     MisplacedJump = "E0313",
-    /// A `main` that is missing, or has the wrong signature.
+    /// A `main` with parameters or a result.
     BadMain = "E0314",
 
     /// A change to something that cannot change.
     Immutable = "E0401",
     /// A missing or needless `&`.
     InoutMismatch = "E0402",
-    /// An `inout` argument that overlaps another argument.
+    /// An `inout` argument that may overlap another.
     Overlap = "E0403",
 
     /// A run-time computation where a constant belongs.

@@ -1,15 +1,10 @@
 //! The wording of syntax errors.
 
-use filo_ast::Code;
 use filo_ast::syntax::TokenKind;
+use filo_ast::{Code, unsupported};
 use filo_ir::{Diagnostic, Span};
 
 use super::{MAX_NESTING, Parsed, Parser, Stop};
-
-/// The error for a part of the language that is still to come. `what` is plural.
-pub(crate) fn unsupported(what: &str, span: Span) -> Diagnostic {
-    Code::Unsupported.error(format!("{what} are not supported yet")).at(span, "")
-}
 
 impl Parser {
     pub(super) fn report(&mut self, error: Diagnostic) {

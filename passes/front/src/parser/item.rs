@@ -176,7 +176,7 @@ impl Parser {
         self.bump();
         self.ty()?;
         if self.at(T::CloseBracket) {
-            let error = super::unsupported("growable arrays", open.to(self.token().span()));
+            let error = filo_ast::unsupported("growable arrays", open.to(self.token().span()));
             return self.fail(error.help("a fixed array is written `[Type; LENGTH]`"));
         }
         self.expect(T::Semicolon)?;

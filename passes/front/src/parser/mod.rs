@@ -14,8 +14,6 @@ use std::sync::Arc;
 use filo_ast::syntax::{Marker, NodeKind, SyntaxTree, Token, TokenKind, Tokens, TreeBuilder};
 use filo_ir::{Diagnostic, SourceFile};
 
-pub(crate) use errors::unsupported;
-
 /// How deep brackets, blocks and prefix operators may nest. Chains such as `a + b + c` and
 /// `else if` do not nest, and have no limit.
 pub const MAX_NESTING: usize = 2000;
