@@ -1,0 +1,121 @@
+//! The Filo programs of `golden/filo/run` behave the same after every desugaring, in any order.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use filo_ast::{Core, Declared, Parsed, Resolved, Typed};
+use filo_eval::{Limits, Outcome, Run, evaluate, evaluate_tree};
+use filo_ir::{Ir, Program, SourceMap, Sources, Stage};
+use filo_lower as lower;
+use filo_pass::{Applied, Pass, Report};
+use filo_ssa::Cfg;
+
+struct Disk;
+
+impl Sources for Disk {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        fs::read_to_string(path)
+    }
+}
+
+/// The root files: those with an expected output.
+fn programs(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).expect("the folder exists").flatten();
+    let found = entries.map(|entry| entry.path()).flat_map(|path| match path.extension() {
+        None => programs(&path),
+        Some(extension) if extension == "out" => vec![path.with_extension("filo")],
+        Some(_) => Vec::new(),
+    });
+    found.collect()
+}
+
+/// Runs a pass, and checks that what it gives is sound and reads back from its text.
+fn apply<To: Stage>(pass: impl Pass, program: impl Ir, sources: &SourceMap) -> Program<To> {
+    let mut report = Report::new(sources);
+    let (Applied::Changed(ir) | Applied::Unchanged(ir)) =
+        pass.apply(Box::new(program), &mut report)
+    else {
+        panic!("{}", report.diagnostics[0].render(sources));
+    };
+    ir.verify().unwrap_or_else(|error| panic!("{}", error.render(sources)));
+    let program = ir.into_stage().expect("the pass gives its stage");
+    reads_back(&program, sources);
+    program
+}
+
+fn reads_back<S: Stage>(program: &Program<S>, sources: &SourceMap) {
+    let text = program.to_string();
+    let again = Program::<S>::parse(&sources.add("dump.ir", &text), sources);
+    assert_eq!(again.unwrap_or_else(|error| panic!("{}", error.render(sources))).to_string(), text);
+}
+
+fn checked(root: &Path, sources: &SourceMap) -> Program<Typed> {
+    let (parsed, errors) = filo_front::load(&sources.load(root).expect("it exists"), sources);
+    assert_eq!(errors, []);
+    reads_back::<Parsed>(&parsed, sources);
+    let declared = apply::<Declared>(filo_front::Declare, parsed, sources);
+    apply(filo_kernel::Check, apply::<Resolved>(filo_front::Resolve, declared, sources), sources)
+}
+
+/// What a run prints on its two streams.
+fn observe(sources: &SourceMap, evaluate: impl FnOnce(Run<'_>) -> Outcome) -> (String, String) {
+    let mut output = Vec::new();
+    let outcome = evaluate(Run { arguments: &[], output: &mut output, limits: Limits::default() });
+    (String::from_utf8(output).expect("the output is text"), outcome.errors(sources))
+}
+
+type Desugaring = fn(Program<Typed>, &SourceMap) -> Program<Typed>;
+
+macro_rules! desugarings {
+    ($($pass:ident),*) => {
+        [$((stringify!($pass), (|program, sources| apply(lower::$pass, program, sources)) as Desugaring)),*]
+    };
+}
+
+#[test]
+fn desugarings_keep_behaviour_in_any_order() {
+    let mut passes = desugarings!(
+        ArrayLength,
+        Assertions,
+        BoundsChecks,
+        CompoundAssignment,
+        DeriveEqual,
+        DeriveShow,
+        EraseDistinct,
+        ForEachLoops,
+        ForRangeLoops,
+        InlineConstants,
+        Interpolation,
+        ShortCircuit,
+        WhileLoops
+    );
+    let mut roots = programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../golden/filo/run"));
+    roots.sort();
+    assert!(roots.len() >= 25);
+    let mut random = fastrand::Rng::with_seed(1);
+    for root in &roots {
+        let (sources, name) = (&SourceMap::new(Disk), root.display());
+        let typed = checked(root, sources);
+        let expected = observe(sources, |run| evaluate_tree(&typed, run));
+        assert_eq!(expected.0, fs::read_to_string(root.with_extension("out")).unwrap(), "{name}");
+        for _ in 0..2 {
+            let mut program = typed.clone();
+            // A pass may build what an earlier one removed, so go round until all is `Core`.
+            while program.clone().recast::<Core>().verify().is_err() {
+                random.shuffle(&mut passes);
+                for (pass, desugar) in passes {
+                    let before = program.content_hash();
+                    program = desugar(program, sources);
+                    assert_eq!(filo_kernel::verify(&program), Ok(()), "{name}, after {pass}");
+                    if program.content_hash() != before {
+                        let found = observe(sources, |run| evaluate_tree(&program, run));
+                        assert_eq!(found, expected, "{name}, after {pass}");
+                    }
+                }
+            }
+            let cfg = apply::<Cfg>(lower::BuildCfg, program.recast::<Core>(), sources);
+            assert_eq!(filo_ssa::verify_cfg(&cfg), Ok(()), "{name}");
+            assert_eq!(observe(sources, |run| evaluate(&cfg, run)), expected, "{name}, as Cfg");
+        }
+    }
+}
