@@ -59,6 +59,15 @@ fn declaration(item: &Item<Declared>) -> Declaration {
     Declaration { kind, access, module: item.module, span: item.span(item.root()) }
 }
 
+/// The scalar that other languages know by this name.
+fn familiar_type(name: &str) -> Option<Scalar> {
+    match name.to_lowercase().as_str() {
+        "int" | "long" | "isize" | "usize" => Some(Scalar::I64),
+        "float" | "double" => Some(Scalar::F64),
+        _ => None,
+    }
+}
+
 struct Resolver<'a> {
     names: &'a Names,
     module: Symbol,
@@ -204,9 +213,12 @@ impl Resolver<'_> {
             }
             (Found::Nothing, _) => {
                 let items = self.names.visible(self.module, |item| item.kind == Kind::Type);
-                let usual = ["i64", "f64"].into_iter();
-                let scalars = usual.chain(Scalar::ALL.iter().map(|scalar| scalar.name()));
-                self.errors.push(self.unknown("type", path, span, items.chain(scalars)));
+                let scalars = Scalar::ALL.iter().map(|scalar| scalar.name());
+                let mut error = self.unknown("type", path, span, items.chain(scalars));
+                if let Some(scalar) = familiar_type(&path) {
+                    error.helps = vec![format!("did you mean `{scalar}`?")];
+                }
+                self.errors.push(error);
             }
             (Found::Mistake, _) => {}
         }

@@ -14,6 +14,10 @@ impl Parser {
         self.gap().any(|text| text.contains('\n'))
     }
 
+    fn is_unindented(&self) -> bool {
+        self.gap().next_back().is_some_and(|text| text.ends_with('\n'))
+    }
+
     pub(super) fn at_item(&self) -> bool {
         match self.kind {
             T::Fn | T::Struct | T::Const | T::Type | T::Alias | T::Enum | T::Trait | T::Impl => {
@@ -27,8 +31,7 @@ impl Parser {
 
     /// Whether the last item is surely over, even if its braces are still open.
     pub(super) fn at_item_boundary(&self) -> bool {
-        let unindented = || self.gap().next_back().is_some_and(|text| text.ends_with('\n'));
-        self.at(T::End) || (self.at_item() && unindented())
+        self.at(T::End) || (self.at_item() && self.is_unindented())
     }
 
     /// How many more `open` than `close` tokens were consumed since `start`.
@@ -44,7 +47,10 @@ impl Parser {
         let mut last = self.consumed.checked_sub(1).map(|index| self.tokens.kinds()[index]);
         loop {
             let after_end = braces <= 0 && matches!(last, Some(T::Semicolon | T::CloseBrace));
-            let ended = self.at_item_boundary() || (after_end && self.at_item());
+            let is_misspelt_item =
+                || self.at(T::Name) && self.peek(1) == T::Name && self.is_unindented();
+            let ended =
+                self.at_item_boundary() || (after_end && (self.at_item() || is_misspelt_item()));
             if self.at(T::End) || (ended && self.next > start.token) {
                 return braces;
             }

@@ -29,6 +29,10 @@ impl<'a> Checker<'a> {
             }
             return self.give_up(arguments);
         };
+        if self.in_constant {
+            self.not_constant(id, "a function is called");
+            return self.give_up(arguments);
+        }
         let signatures = &self.globals.signatures;
         let candidates =
             functions.iter().map(|&function| Some((function, signatures.get(&function)?)));

@@ -36,7 +36,9 @@ impl Checker<'_> {
         check: impl FnOnce(&mut Self),
     ) -> Option<Constant> {
         let (pending, errors) = (self.pending.len(), self.errors.len());
+        let outer = std::mem::replace(&mut self.in_constant, true);
         check(self);
+        self.in_constant = outer;
         self.judge_pending(pending);
         if self.errors.len() == errors { self.evaluate(id) } else { None }
     }
@@ -131,17 +133,17 @@ impl Checker<'_> {
                 scalar(Value::from(definitions.array(self.type_of(receiver)?)?.length as i64))
             }
             other => {
-                let label = match other {
-                    Expr::Var(_) => "a variable is known only at run time",
-                    Expr::Apply { .. } => "functions are called only at run time",
-                    _ => "this runs only at run time",
-                };
-                self.errors.push(
-                    Code::NotConstant.error("expected a constant").at(self.item.span(id), label),
-                );
+                let is_variable = matches!(other, Expr::Var(_));
+                let what = if is_variable { "a variable is known" } else { "this runs" };
+                self.not_constant(id, what);
                 None
             }
         }
+    }
+
+    pub(super) fn not_constant(&mut self, id: Id<Expr>, what: &str) {
+        let error = Code::NotConstant.error("expected a constant");
+        self.errors.push(error.at(self.item.span(id), format!("{what} only at run time")));
     }
 
     fn scalar(&mut self, id: Id<Expr>) -> Option<Value> {

@@ -58,6 +58,8 @@ pub struct Checker<'a> {
     result: (Term, Span),
     /// Whether no path reaches the expression being checked.
     diverges: bool,
+    /// Whether that expression is part of a constant.
+    in_constant: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -78,6 +80,7 @@ impl<'a> Checker<'a> {
             loops: Vec::new(),
             result: (Term::Mistake, Span::NONE),
             diverges: false,
+            in_constant: false,
         }
     }
 
@@ -288,6 +291,9 @@ impl<'a> Checker<'a> {
 
     #[cold]
     fn mismatch(&mut self, id: Id<Expr>, found: Term, want: Want) {
+        if self.terms.has_mistake(found) || self.terms.has_mistake(want.term) {
+            return;
+        }
         let (wanted, got) = (self.terms.describe(want.term), self.terms.describe(found));
         let mut error = Code::Mismatch
             .error("mismatched types")
