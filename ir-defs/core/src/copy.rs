@@ -36,6 +36,18 @@ impl<S: Stage> Item<S> {
         )
     }
 
+    /// How many nodes it holds, reachable or not: the capacity for a side table.
+    pub fn node_count(&self) -> usize {
+        self.tree.nodes.len()
+    }
+
+    /// Makes room for about this many more nodes, so that adding them wastes no memory.
+    pub fn reserve(&mut self, nodes: usize) {
+        let tree = self.tree_mut();
+        tree.nodes.reserve(nodes);
+        tree.store.words.reserve(nodes * 5 / 2);
+    }
+
     /// Frees unreachable nodes once the item has doubled in size, which invalidates every id,
     /// local and label. The executor calls it between passes.
     pub fn compact(&mut self) {

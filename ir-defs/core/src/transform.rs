@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
+use crate::grammar::Grammar;
 use crate::names::{Entry, Names};
 use crate::tree::Tree;
 use crate::{Atom, Id, Item, Sort, Stage, deep};
@@ -24,7 +25,10 @@ impl<'a, From: Stage, To: Stage> Transformer<'a, From, To> {
         let from = &*source.tree;
         let mut tree = Tree { labels: from.labels.clone(), ..Tree::default() };
         tree.nodes.reserve(from.nodes.len());
-        tree.store.words.reserve(from.store.words.len());
+        let has_notes = |grammar: &Grammar| grammar.sorts.iter().any(|sort| sort.note.is_some());
+        let gains_notes = has_notes(To::grammar()) && !has_notes(From::grammar());
+        let notes = if gains_notes { from.nodes.len() } else { 0 };
+        tree.store.words.reserve(from.store.words.len() + notes);
         let entries = from.locals.entries.iter().map(|entry| {
             let note =
                 entry.note.and_then(|note| same_type(From::LocalNote::load(note, &from.store)));

@@ -1,6 +1,7 @@
 //! The arenas of one item. Nodes of all stages have one representation, which is why passing a
 //! checkpoint copies nothing; [`Item`](crate::Item) puts the types on it.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -42,8 +43,8 @@ pub(crate) struct Node {
     pub tag: Tag,
     /// Where its fields start in the store, one word each.
     pub fields: u32,
-    /// Where its note is in the store.
-    pub note: Option<u32>,
+    /// One past where its note is in the store, which keeps a node to 32 bytes.
+    pub note: Option<NonZeroU32>,
     pub span: Span,
     /// The forms of this node and all below it, unless [`Tree::stale_masks`].
     pub mask: Mask,
@@ -177,11 +178,13 @@ impl Tree {
         })
     }
 
+    #[inline]
     pub(crate) fn note(&self, key: NodeKey) -> Option<Word> {
-        Some(self.store.words[self.nodes[key].note? as usize])
+        Some(self.store.words[self.nodes[key].note?.get() as usize - 1])
     }
 
+    #[inline]
     pub(crate) fn set_note(&mut self, key: NodeKey, note: Word) {
-        self.nodes[key].note = Some(self.store.append(&[note]));
+        self.nodes[key].note = NonZeroU32::new(self.store.append(&[note]) + 1);
     }
 }
