@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use filo_ir::{Atom, Interned, Parsed, Parser, Printer};
+use filo_ir::{Atom, Interned, Parsed, Parser, Printer, Store, Word};
 
 use crate::{DefId, Scalar};
 
@@ -79,4 +79,27 @@ impl Atom for Type {
             Scalar::parse(input).map(Self::Scalar)
         }
     }
+
+    // Every expression has a type, so the common ones are kept in the word itself.
+
+    #[inline]
+    fn store(self, store: &mut Store) -> Word {
+        match self {
+            Self::Scalar(scalar) => scalar as Word,
+            Self::Unit => UNIT_WORD,
+            _ => UNIT_WORD + 1 + Some(self).store(store),
+        }
+    }
+
+    #[inline]
+    fn load(word: Word, store: &Store) -> Self {
+        match word {
+            ..UNIT_WORD => Self::Scalar(Scalar::ALL[word as usize]),
+            UNIT_WORD => Self::Unit,
+            _ => Option::load(word - UNIT_WORD - 1, store).unwrap_or(Self::Unit),
+        }
+    }
 }
+
+/// The words below this are scalars, and those above index the store's table.
+const UNIT_WORD: Word = Scalar::ALL.len() as Word;

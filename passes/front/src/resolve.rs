@@ -104,7 +104,12 @@ impl Transform for Resolver<'_> {
         self.scoped(|this| this.carry_block(form, cx))
     }
 
-    // A name is not in scope in the expressions that give it its value.
+    // A name is not in scope in its own type or value.
+
+    fn on_param(&mut self, form: from::Param, cx: &mut Target<'_>) -> Id<resolved::Param> {
+        let (ty, name) = (self.ty(form.ty, cx), self.binder(form.name, cx));
+        cx.add(resolved::Param { mode: form.mode, name, ty })
+    }
 
     fn on_let(
         &mut self,

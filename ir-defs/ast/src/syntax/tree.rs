@@ -175,6 +175,19 @@ impl<'t> Node<'t> {
         iter::successors(self.tree.follow(self.data.first_child), |child| child.next_sibling())
     }
 
+    /// How many nodes are under it.
+    pub fn descendant_count(self) -> usize {
+        // They are stored together, from the leftmost leaf to the last child.
+        let last_of = |next: fn(&NodeData) -> Link| {
+            let links = iter::successors(self.data.first_child, |&link| {
+                next(self.tree.follow(Some(link))?.data)
+            });
+            links.last().map(|link| link.get() as usize)
+        };
+        let ends = last_of(|node| node.first_child).zip(last_of(|node| node.next_sibling));
+        ends.map_or(0, |(first, last)| last + 1 - first)
+    }
+
     /// The next child of its parent.
     #[inline]
     pub fn next_sibling(self) -> Option<Node<'t>> {

@@ -38,6 +38,8 @@ pub fn convert(tree: &SyntaxTree) -> Contents {
                 let [name] = parts(node);
                 let mut builder =
                     Builder { item: Item::new(name.text()), errors: &mut contents.errors };
+                // A name in an expression is two nodes of syntax, and one of the AST.
+                builder.item.reserve(node.descendant_count() * 3 / 4 + 1);
                 let definition = builder.definition(node, name);
                 let root = builder.item.at(name.span()).add(definition);
                 builder.item.set_root(root);

@@ -106,6 +106,7 @@ impl<'a> Checker<'a> {
     /// anything with a mistake.
     pub fn function(mut self) -> Option<Item<Typed>> {
         let Function { params, result, body, .. } = self.as_function();
+        self.types.set_capacity(self.item.node_count());
         let signature = &self.globals.signatures[&DefId(self.item.name)];
         for (&id, &(mode, ty)) in params.iter().zip(&signature.params) {
             self.declare(self.item.get(id).name, ty, mode, Origin::Parameter, self.item.span(id));
