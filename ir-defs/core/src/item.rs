@@ -135,6 +135,20 @@ impl<S: Stage> Item<S> {
         decode_list(self.expect_fields::<F>(id).word(field.index), &self.tree)
     }
 
+    /// One element of a list field, in constant time.
+    #[inline]
+    #[track_caller]
+    pub fn nth<F: Form<Sort: Sort<Stage = S>>, T: Element>(
+        &self,
+        id: Id<F::Sort>,
+        field: Field<F, Many<T>>,
+        position: usize,
+    ) -> Option<T> {
+        let slot =
+            crate::Store::range(self.expect_fields::<F>(id).word(field.index)).nth(position)?;
+        Some(T::decode(self.tree.store.words[slot], &self.tree))
+    }
+
     /// Adds a node, at the span last given to [`at`](Item::at).
     #[inline]
     pub fn add<B: Build<Sort: Sort<Stage = S>>>(&mut self, form: B) -> Id<B::Sort> {

@@ -127,6 +127,11 @@ pub trait Ir: Any + Send {
     /// A hash of what it says, as with [`Item::content_hash`].
     fn content_hash(&self) -> u128;
 
+    /// The names that [`PrintOptions::only`] can pick.
+    fn item_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A number that is different after an edit. By default it is the content hash.
     fn revision(&self) -> u128 {
         self.content_hash()
@@ -194,6 +199,10 @@ impl<S: Stage> Ir for Program<S> {
             .iter()
             .for_each(|item| (item.name, item.module, item.revision()).hash(&mut hasher));
         hasher.digest128()
+    }
+
+    fn item_names(&self) -> Vec<String> {
+        self.items.iter().map(|item| item.name.to_string()).collect()
     }
 
     fn compact(&mut self) {

@@ -19,6 +19,11 @@ impl BlockIndex {
     pub fn get(self) -> usize {
         self.0 as usize
     }
+
+    /// The block written just before this one.
+    pub fn previous(self) -> Option<BlockIndex> {
+        self.0.checked_sub(1).map(BlockIndex)
+    }
 }
 
 /// A value for every block of a function.

@@ -23,8 +23,10 @@ pub struct Event<'a> {
 
 /// Watches a plan run. Dumps and timing leave the framework this way.
 pub trait Observer {
-    /// Called before each pass and each group.
-    fn before(&mut self, _event: &Event<'_>) {}
+    /// Called before each pass and each group. `Break` ends the run there.
+    fn before(&mut self, _event: &Event<'_>) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 
     /// Called the moment that a pass returns, before its result is verified.
     fn returned(&mut self, _remarks: Vec<Remark>) {}
@@ -44,14 +46,18 @@ pub enum Failure {
     /// The input is wrong, and the report says how.
     Refused,
     /// A pass panicked or broke a verifier: the compiler is wrong.
-    Fault {
-        /// The id of its [`Event`].
-        step: String,
-        /// Its name.
-        pass: &'static str,
-        /// What happened.
-        cause: Box<Diagnostic>,
-    },
+    Fault(Box<Fault>),
+}
+
+/// A pass's own mistake.
+#[derive(Debug)]
+pub struct Fault {
+    /// The id of its [`Event`].
+    pub step: String,
+    /// Its name.
+    pub pass: &'static str,
+    /// What happened.
+    pub cause: Diagnostic,
 }
 
 /// The surroundings of one run of a plan.
@@ -95,12 +101,7 @@ impl Execution<'_, '_> {
         interrupted: Option<(u32, usize)>,
         mut current: Current,
     ) -> Result<Current, Stop> {
-        self.observer.before(&Event {
-            id: &step.id,
-            pass: None,
-            ir: &*current.0,
-            state: &current.1,
-        });
+        current = self.announce(&step.id, None, current)?;
         let members = step.member_ids();
         let (first_round, mut skip) = interrupted.unwrap_or((1, 0));
         let mut ever_changed = false;
@@ -126,20 +127,20 @@ impl Execution<'_, '_> {
         &mut self,
         pass: &Instance,
         id: &str,
-        (ir, mut state): Current,
+        current: Current,
     ) -> Result<(Current, bool), Stop> {
         let signature = &*pass.signature;
         let fault = |cause| {
-            Stop::Failed(Failure::Fault {
+            Stop::Failed(Failure::Fault(Box::new(Fault {
                 step: id.to_owned(),
                 pass: signature.name,
-                cause: Box::new(cause),
-            })
+                cause,
+            })))
         };
         if !signature.recovers && self.report.has_errors() {
             return Err(Stop::Failed(Failure::Refused));
         }
-        self.observer.before(&Event { id, pass: Some(signature), ir: &*ir, state: &state });
+        let (ir, mut state) = self.announce(id, Some(signature), current)?;
         let applied = guarded(|| Ok((pass.apply)(ir, self.report))).map_err(fault)?;
         self.observer
             .returned(self.report.remarks.as_mut().map(std::mem::take).unwrap_or_default());
@@ -158,6 +159,16 @@ impl Execution<'_, '_> {
         Ok((self.finish(id, Some(signature), changed, (ir, state))?, changed))
     }
 
+    fn announce(
+        &mut self,
+        id: &str,
+        pass: Option<&Signature>,
+        (ir, state): Current,
+    ) -> Result<Current, Stop> {
+        let flow = self.observer.before(&Event { id, pass, ir: &*ir, state: &state });
+        obey(flow, (ir, state))
+    }
+
     fn finish(
         &mut self,
         id: &str,
@@ -167,11 +178,13 @@ impl Execution<'_, '_> {
     ) -> Result<Current, Stop> {
         state.done.pop_if(|last| last.contains('/'));
         state.done.push(id.to_owned());
-        match self.observer.after(&Event { id, pass, ir: &*ir, state: &state }, changed) {
-            ControlFlow::Continue(()) => Ok((ir, state)),
-            ControlFlow::Break(()) => Err(Stop::Asked((ir, state))),
-        }
+        let flow = self.observer.after(&Event { id, pass, ir: &*ir, state: &state }, changed);
+        obey(flow, (ir, state))
     }
+}
+
+fn obey(flow: ControlFlow<()>, current: Current) -> Result<Current, Stop> {
+    if flow.is_break() { Err(Stop::Asked(current)) } else { Ok(current) }
 }
 
 /// Turns a panic into an error.

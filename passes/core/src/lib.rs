@@ -40,7 +40,7 @@ mod routes;
 mod signature;
 
 pub use cx::{Cx, Remark, Report};
-pub use execute::{Event, Execution, Failure, Observer};
+pub use execute::{Event, Execution, Failure, Fault, Observer};
 pub use filo_ir as ir;
 pub use filo_macros::pass;
 pub use options::{OptionInfo, OptionValue, Options};

@@ -50,3 +50,10 @@ impl<'a> Routes<'a> {
         path.windows(2).map(|hop| Some(self.graph[self.graph.find_edge(hop[0], hop[1])?])).collect()
     }
 }
+
+impl Registry {
+    /// Whether translations, or none, lead from one stage to the other.
+    pub fn reaches(&self, from: &StageInfo, to: &StageInfo) -> bool {
+        Routes::new(self).reaches(from, to)
+    }
+}

@@ -1,1 +1,30 @@
-//! SSA construction, analyses and optimisations.
+//! SSA construction, analyses and optimisations, which serve every front end.
+//!
+//! Every pass here keeps a program's output, exit status, traps and non-termination, in any order.
+
+mod dce;
+mod edit;
+mod from_ssa;
+mod gvn;
+mod layout_blocks;
+mod loops;
+mod sccp;
+mod simplify_cfg;
+mod to_ssa;
+
+use filo_pass::Registry;
+pub use loops::Loops;
+
+/// Adds the Cfg and Ssa stages, with their invariants and passes.
+pub fn register(registry: &mut Registry) {
+    registry
+        .invariant(filo_ssa::verify_cfg)
+        .invariant(filo_ssa::verify_ssa)
+        .pass::<to_ssa::ToSsa>()
+        .pass::<sccp::Sccp>()
+        .pass::<gvn::Gvn>()
+        .pass::<simplify_cfg::SimplifyCfg>()
+        .pass::<dce::Dce>()
+        .pass::<from_ssa::FromSsa>()
+        .pass::<layout_blocks::LayoutBlocks>();
+}

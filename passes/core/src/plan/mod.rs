@@ -115,6 +115,14 @@ impl Plan {
 }
 
 impl PlannedStep {
+    /// If `id` is `group/round/pass` in this group: the round, and how many of its passes that ends.
+    pub fn member(&self, id: &str) -> Option<(u32, usize)> {
+        let Body::Fixpoint { max, .. } = self.body else { return None };
+        let (round, pass) = id.strip_prefix(&self.id)?.strip_prefix('/')?.split_once('/')?;
+        let round = round.parse().ok().filter(|round| (1..=max).contains(round))?;
+        Some((round, self.member_ids().iter().position(|member| member == pass)? + 1))
+    }
+
     /// The name of each of its passes, with a number on one that repeats.
     pub(crate) fn member_ids(&self) -> Vec<String> {
         let mut ids: Vec<String> = Vec::new();

@@ -51,14 +51,8 @@ pub(super) fn plan(
     }
     simulation.go_to(goals, Span::NONE)?;
 
-    let interrupted = within_group.and_then(|id| interruption(&id, simulation.steps.first()?));
+    let interrupted = within_group.and_then(|id| simulation.steps.first()?.member(&id));
     Ok(Plan { steps: simulation.steps, start, fingerprint: pipeline.fingerprint, interrupted })
-}
-
-/// Reads `group/round/pass`.
-fn interruption(id: &str, group: &PlannedStep) -> Option<(u32, usize)> {
-    let (round, pass) = id.strip_prefix(&group.id)?.strip_prefix('/')?.split_once('/')?;
-    Some((round.parse().ok()?, group.member_ids().iter().position(|member| member == pass)? + 1))
 }
 
 struct Simulation<'a> {

@@ -1,0 +1,198 @@
+//! Cfg to pruned SSA.
+//!
+//! ```text
+//!   x = const 0                 x = const 0
+//!   fall                        jump .loop(x)
+//! .loop:                  =>  .loop(x.1):
+//!   x = add x, one              x.2 = add x.1, one
+//!   jump .loop                  jump .loop(x.2)
+//! ```
+//!
+//! A block gets a parameter for a variable only where definitions of it meet and it is live. Copies
+//! are left for `gvn`. A variable that some path leaves unset starts as `undef`.
+
+use filo_ir::{Item, List, Local, LocalMap};
+use filo_pass::{FunctionTranslation, Report, pass};
+use filo_ssa::ssa::{Block, Edge, Function, Inst};
+use filo_ssa::{BlockIndex, Cfg, Dominators, Flow, Op, PerBlock, Ssa};
+
+use crate::edit::with_explicit_flow;
+
+/// Gives every local one definition, with block parameters where values meet.
+#[pass(from = Cfg, to = Ssa, scope = function)]
+pub struct ToSsa;
+
+impl FunctionTranslation for ToSsa {
+    fn translate(&self, function: Item<Cfg>, (): &(), _: &mut Report<'_>) -> Option<Item<Ssa>> {
+        let mut f = with_explicit_flow(function);
+        let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
+        let merged = merged_variables(&f, &flow, &dominators);
+        Renamer::default().rename(&mut f, &flow, &dominators, &merged);
+        Some(f)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Variable {
+    assigned_in: List<BlockIndex>,
+    /// The blocks that read it before they assign it.
+    read_in: List<BlockIndex>,
+}
+
+/// The variables that some block reads on entry, in the order first read so.
+fn variables(f: &Item<Ssa>, flow: &Flow) -> Vec<(Local, Variable)> {
+    let (mut table, mut order) = (LocalMap::<Variable>::default(), Vec::new());
+    f.each(f.root(), Function::PARAMS)
+        .for_each(|param| table[param].assigned_in.push(BlockIndex::ENTRY));
+    for block in flow.blocks() {
+        let mut read = |table: &mut LocalMap<Variable>, local| {
+            let Variable { assigned_in, read_in } = &mut table[local];
+            if assigned_in.last() != Some(&block) && read_in.last() != Some(&block) {
+                order.extend(read_in.is_empty().then_some(local));
+                read_in.push(block);
+            }
+        };
+        for inst in f.each(flow.ids[block], Block::INSTS) {
+            f.each(inst, Inst::ARGS).for_each(|arg| read(&mut table, arg));
+            if let Some(dest) = f
+                .field(inst, Inst::DEST)
+                .filter(|&dest| table[dest].assigned_in.last() != Some(&block))
+            {
+                table[dest].assigned_in.push(block);
+            }
+        }
+        f.for_each_use(f.field(flow.ids[block], Block::EXIT), |local| read(&mut table, local));
+    }
+    order.into_iter().map(|local| (local, std::mem::take(&mut table[local]))).collect()
+}
+
+/// The blocks where each block's dominance ends.
+fn frontiers(flow: &Flow, dominators: &Dominators) -> PerBlock<List<BlockIndex>> {
+    let mut frontiers = flow.table(List::new());
+    for &join in &flow.order {
+        for link in &flow.predecessors[join] {
+            let mut block = link.from;
+            while block != dominators.parent[join] && frontiers[block].last() != Some(&join) {
+                frontiers[block].push(join);
+                block = dominators.parent[block];
+            }
+        }
+    }
+    frontiers
+}
+
+/// The variables that each block needs a parameter for.
+fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerBlock<List<Local>> {
+    let frontiers = frontiers(flow, dominators);
+    let mut merged = flow.table(List::new());
+    // Each holds the last variable for which it was true, so that none is ever cleared.
+    let (mut assigns, mut is_live, mut is_met) =
+        (flow.table(None), flow.table(None), flow.table(None));
+    for (local, Variable { assigned_in, read_in }) in variables(f, flow) {
+        if matches!(assigned_in[..], [home] if read_in.iter().all(|&read| read != home && dominators.dominates(home, read)))
+        {
+            continue;
+        }
+        assigned_in.iter().for_each(|&block| assigns[block] = Some(local));
+        let mut pending = read_in;
+        while let Some(block) = pending.pop() {
+            if is_live[block].replace(local) != Some(local) {
+                pending.extend(
+                    flow.predecessors[block]
+                        .iter()
+                        .map(|link| link.from)
+                        .filter(|&from| assigns[from] != Some(local)),
+                );
+            }
+        }
+        let mut pending = assigned_in;
+        while let Some(block) = pending.pop() {
+            for &join in &frontiers[block] {
+                if is_live[join] == Some(local) && is_met[join].replace(local) != Some(local) {
+                    merged[join].push(local);
+                    pending.push(join);
+                }
+            }
+        }
+    }
+    merged
+}
+
+#[derive(Default)]
+struct Renamer {
+    /// What each variable is called at this point of the walk.
+    current: LocalMap<Option<Local>>,
+    /// How to undo each definition, with the block that made it.
+    shadowed: Vec<(BlockIndex, Local, Option<Local>)>,
+    is_named: LocalMap<bool>,
+    undefined: LocalMap<Option<Local>>,
+    undefs: Vec<Local>,
+}
+
+impl Renamer {
+    fn rename(
+        mut self,
+        f: &mut Item<Ssa>,
+        flow: &Flow,
+        dominators: &Dominators,
+        merged: &PerBlock<List<Local>>,
+    ) {
+        for param in f.field(f.root(), Function::PARAMS) {
+            self.define(f, param, BlockIndex::ENTRY);
+        }
+        for &block in &dominators.preorder {
+            while let Some((_, variable, older)) =
+                self.shadowed.pop_if(|(home, ..)| !dominators.dominates(*home, block))
+            {
+                self.current[variable] = older;
+            }
+            let Block { insts, exit, .. } = f.get(flow.ids[block]);
+            let params =
+                merged[block].iter().map(|&variable| self.define(f, variable, block)).collect();
+            f.set_field(flow.ids[block], Block::PARAMS, params);
+            for inst in insts {
+                let Inst { dest, op, args } = f.get(inst);
+                let new_args: List<_> = args.iter().map(|&arg| self.read(f, arg)).collect();
+                let new_dest = dest.map(|dest| self.define(f, dest, block));
+                let new_op = if op.is_copy() { Op::Copy } else { op };
+                if (new_dest, new_op, &new_args) != (dest, op, &args) {
+                    f.set(inst, Inst { dest: new_dest, op: new_op, args: new_args });
+                }
+            }
+            flow.successors[block]
+                .iter()
+                .for_each(|link| f.set_field(link.edge, Edge::ARGS, merged[link.to].clone()));
+            let mut uses = List::new();
+            f.for_each_use(exit, |variable| uses.push(variable));
+            uses.into_iter().for_each(|variable| _ = self.read(f, variable));
+            f.replace_uses(exit, |variable| {
+                self.current[variable].or(self.undefined[variable]).unwrap_or(variable)
+            });
+        }
+        let entry = flow.ids[BlockIndex::ENTRY];
+        let span = f.span(entry);
+        f.at(span);
+        let undef = |dest| f.add(Inst { dest: Some(dest), op: Op::Undef, args: List::new() });
+        let mut insts: List<_> = self.undefs.into_iter().map(undef).collect();
+        insts.extend(f.each(entry, Block::INSTS));
+        f.set_field(entry, Block::INSTS, insts);
+    }
+
+    /// The first definition of a variable keeps its name.
+    fn define(&mut self, f: &mut Item<Ssa>, variable: Local, block: BlockIndex) -> Local {
+        let local = if std::mem::replace(&mut self.is_named[variable], true) {
+            f.fresh_local_like(variable)
+        } else {
+            variable
+        };
+        self.shadowed.push((block, variable, self.current[variable].replace(local)));
+        local
+    }
+
+    fn read(&mut self, f: &mut Item<Ssa>, variable: Local) -> Local {
+        self.current[variable].unwrap_or_else(|| {
+            *self.undefined[variable]
+                .get_or_insert_with(|| *self.undefs.push_mut(f.fresh_local_like(variable)))
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! Dumps of the program between passes.
+
+use std::path::PathBuf;
+
+use filo_ir::{Diagnostic, Ir, PrintOptions, write_dump};
+use filo_pass::{Event, Plan, Start};
+
+use crate::selection::Selection;
+use crate::session::{Result, Session};
+use crate::{diff, files};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Dumps")]
+pub(crate) struct DumpFlags {
+    /// Dump the program before these steps, or `all`
+    #[arg(long, value_name = "STEP", value_delimiter = ',')]
+    dump_before: Vec<String>,
+    /// Dump the program after these steps, or `all`
+    #[arg(long, value_name = "STEP", value_delimiter = ',')]
+    dump_after: Vec<String>,
+    /// Dump only after steps that change the program
+    #[arg(long)]
+    dump_changed: bool,
+    /// Show what each step changed, in place of the whole program
+    #[arg(long)]
+    diff: bool,
+    /// Write each dump to a file of its own here, in place of standard error
+    #[arg(long, value_name = "DIR")]
+    pub dump_dir: Option<PathBuf>,
+    /// Dump only the function with this name
+    #[arg(long, value_name = "NAME")]
+    pub only_fn: Option<String>,
+    /// Leave out the `!` lines of metadata
+    #[arg(long)]
+    bare: bool,
+}
+
+impl DumpFlags {
+    /// The text of a dump, which has its metadata unless it is for a person or a snapshot.
+    pub fn text(
+        &self,
+        ir: &dyn Ir,
+        state: &Start,
+        only: Option<&str>,
+        session: &Session<'_>,
+    ) -> String {
+        let sources = (!self.bare && !session.is_golden()).then_some(session.sources);
+        write_dump(ir, sources.map(|_| state.progress()).as_ref(), &PrintOptions { sources, only })
+    }
+
+    pub fn only(&self) -> Option<&str> {
+        self.only_fn.as_deref().map(|name| name.strip_prefix('@').unwrap_or(name))
+    }
+}
+
+pub(crate) struct Dumper<'a> {
+    flags: &'a DumpFlags,
+    before: Selection,
+    after: Selection,
+    /// The bare text before each selected pass or group that is running.
+    earlier: Vec<String>,
+    written: usize,
+    /// The names that `--only-fn` could have meant, until it has matched one.
+    unmatched: Option<Vec<String>>,
+}
+
+impl<'a> Dumper<'a> {
+    pub fn new(flags: &'a DumpFlags, plan: &Plan) -> std::result::Result<Self, Diagnostic> {
+        let (before, mut after) =
+            (Selection::new(&flags.dump_before, plan)?, Selection::new(&flags.dump_after, plan)?);
+        let wants_something =
+            flags.dump_changed || flags.diff || flags.dump_dir.is_some() && before.is_empty();
+        if after.is_empty() && wants_something {
+            after = Selection::all();
+        }
+        if let Some(folder) = &flags.dump_dir {
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| files::cannot("create", folder, cause))?;
+        }
+        Ok(Self {
+            flags,
+            before,
+            after,
+            earlier: Vec::new(),
+            written: 0,
+            unmatched: Some(Vec::new()),
+        })
+    }
+
+    fn compares(&self) -> bool {
+        self.flags.dump_changed || self.flags.diff
+    }
+
+    fn bare(&mut self, ir: &dyn Ir) -> String {
+        self.look_for_function(ir);
+        write_dump(ir, None, &PrintOptions { sources: None, only: self.flags.only() })
+    }
+
+    fn look_for_function(&mut self, ir: &dyn Ir) {
+        if let (Some(wanted), Some(_)) = (self.flags.only(), &self.unmatched) {
+            let names = ir.item_names();
+            if !names.is_empty() {
+                self.unmatched = names.iter().all(|name| name != wanted).then_some(names);
+            }
+        }
+    }
+
+    pub fn before(&mut self, event: &Event<'_>, session: &mut Session<'_>) -> Result<()> {
+        if self.compares() && self.after.contains(event) {
+            let text = self.bare(event.ir);
+            self.earlier.push(text);
+        }
+        if self.before.contains(event) { self.whole("before", event, session) } else { Ok(()) }
+    }
+
+    pub fn after(
+        &mut self,
+        event: &Event<'_>,
+        changed: bool,
+        session: &mut Session<'_>,
+    ) -> Result<()> {
+        if !self.after.contains(event) {
+            return Ok(());
+        }
+        let Some(old) = self.earlier.pop() else { return self.whole("after", event, session) };
+        let new = if changed { self.bare(event.ir) } else { old.clone() };
+        if old == new && (self.flags.dump_changed || self.flags.dump_after.is_empty()) {
+            return Ok(());
+        }
+        if !self.flags.diff {
+            return self.whole("after", event, session);
+        }
+        let colour = session.has_colour() && self.flags.dump_dir.is_none();
+        let text = if old == new {
+            "// no change\n".to_owned()
+        } else {
+            diff::unified(&old, &new, colour)
+        };
+        self.write("after", event.id, "diff", &text, session)
+    }
+
+    fn whole(&mut self, when: &str, event: &Event<'_>, session: &mut Session<'_>) -> Result<()> {
+        self.look_for_function(event.ir);
+        let text = self.flags.text(event.ir, event.state, self.flags.only(), session);
+        self.write(when, event.id, "ir", &text, session)
+    }
+
+    fn write(
+        &mut self,
+        when: &str,
+        id: &str,
+        extension: &str,
+        text: &str,
+        session: &mut Session<'_>,
+    ) -> Result<()> {
+        let Some(folder) = &self.flags.dump_dir else {
+            return Ok(writeln!(session.err, "// {when} {id}\n{text}")?);
+        };
+        self.written += 1;
+        let path =
+            folder.join(format!("{:03}-{when}-{}.{extension}", self.written, id.replace('/', "-")));
+        files::protect_inputs(&path, [], session.sources)?;
+        Ok(files::replace(&path, text.as_bytes())?)
+    }
+
+    /// A warning if `--only-fn` matched nothing in any dump.
+    pub fn finish(self) -> Option<Diagnostic> {
+        let (wanted, names) =
+            (self.flags.only()?, self.unmatched.filter(|names| !names.is_empty())?);
+        Some(
+            Diagnostic::warning(format!("no dump has a function `{wanted}`"))
+                .suggest(wanted, names),
+        )
+    }
+}
