@@ -3,7 +3,7 @@
 
 use filo_ast::parsed::Def;
 use filo_ast::{Binding, Declared, DefId, Meaning, Parsed};
-use filo_ir::{Diagnostic, Item, Program, Span, Symbol};
+use filo_ir::{Diagnostic, Item, Program, Span, Stage, Symbol};
 use filo_pass::{Report, Translation, pass};
 use rustc_hash::FxHashMap;
 
@@ -24,24 +24,11 @@ impl Translation for Declare {
             Declarer { names: Names::default(), first: FxHashMap::default(), errors };
         let (mut items, mut imports) = (Vec::with_capacity(program.items.len()), Vec::new());
         for item in program.items {
-            let (kind, access) = match item.get(item.root()) {
-                Def::Function { access, .. } => (Kind::Function, access),
-                Def::Const { access, .. } => (Kind::Constant, access),
-                Def::Struct { access, .. }
-                | Def::Distinct { access, .. }
-                | Def::Alias { access, .. } => (Kind::Type, access),
-                Def::ImportName(_) | Def::ImportModule(_) => {
-                    imports.push(item);
-                    continue;
-                }
-                Def::InvalidItem => {
-                    declarer.bind(&item, Meaning::Mistake);
-                    continue;
-                }
-            };
-            let declaration =
-                Declaration { kind, access, module: item.module, span: item.span(item.root()) };
-            items.push(declarer.define(item, declaration));
+            match item.get(item.root()) {
+                Def::ImportName(_) | Def::ImportModule(_) => imports.push(item),
+                Def::InvalidItem => declarer.bind(&item, Meaning::Mistake),
+                _ => items.push(declarer.define(item.recast())),
+            }
         }
         imports.iter().for_each(|item| declarer.import(item));
         Ok(Program { context: declarer.names.bindings().into(), items })
@@ -63,13 +50,13 @@ struct Declarer<'a> {
 }
 
 impl Declarer<'_> {
-    fn define(&mut self, mut item: Item<Parsed>, declaration: Declaration) -> Item<Declared> {
+    fn define(&mut self, mut item: Item<Declared>) -> Item<Declared> {
         let id =
             DefId::new(item.module, item.name, self.names.meanings(item.module, item.name).len());
-        self.names.declarations.insert(id, declaration);
+        self.names.declarations.insert(id, Declaration::of(&item));
         self.bind(&item, Meaning::Definition(id));
         item.name = id.0;
-        item.recast()
+        item
     }
 
     fn import(&mut self, item: &Item<Parsed>) {
@@ -99,7 +86,7 @@ impl Declarer<'_> {
     }
 
     /// Gives the item's name a meaning in its module. A name that clashes means a mistake.
-    fn bind(&mut self, item: &Item<Parsed>, mut meaning: Meaning) {
+    fn bind(&mut self, item: &Item<impl Stage>, mut meaning: Meaning) {
         let (module, name, span) = (item.module, item.name, item.span(item.root()));
         let namespace = match meaning {
             Meaning::Definition(_) => Namespace::Definitions,

@@ -1,7 +1,8 @@
 //! The top-level names of every module, and the rules of privacy.
 
-use filo_ast::{Access, Binding, Code, DefId, Meaning, Scopes};
-use filo_ir::{Diagnostic, List, Span, Symbol};
+use filo_ast::declared::Def;
+use filo_ast::{Access, Binding, Code, Declared, DefId, Meaning, Scopes};
+use filo_ir::{Diagnostic, Item, List, Span, Symbol};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -31,6 +32,19 @@ pub struct Declaration {
     pub access: Access,
     pub module: Symbol,
     pub span: Span,
+}
+
+impl Declaration {
+    pub fn of(item: &Item<Declared>) -> Self {
+        let (kind, access) = match item.get(item.root()) {
+            Def::Function { access, .. } => (Kind::Function, access),
+            Def::Const { access, .. } => (Kind::Constant, access),
+            Def::Struct { access, .. }
+            | Def::Distinct { access, .. }
+            | Def::Alias { access, .. } => (Kind::Type, access),
+        };
+        Self { kind, access, module: item.module, span: item.span(item.root()) }
+    }
 }
 
 /// What a name was found to mean.

@@ -6,10 +6,10 @@
 //!
 //! Fields and the choice among overloads depend on types, and are left to the kernel.
 
-use filo_ast::declared::{self as from, Def};
+use filo_ast::declared as from;
 use filo_ast::resolved::{Expr, Target, Transform, Ty};
 use filo_ast::{Builtin, Code, Declared, DefId, Meaning, Resolved, Scalar, resolved, unsupported};
-use filo_ir::{Diagnostic, Id, Item, List, Local, Program, Span, Symbol};
+use filo_ir::{Diagnostic, Id, List, Local, Program, Span, Symbol};
 use filo_pass::{Report, Translation, pass};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -30,7 +30,7 @@ impl Translation for Resolve {
         program.context.iter().for_each(|&binding| names.bind(binding));
         names
             .declarations
-            .extend(program.items.iter().map(|item| (DefId(item.name), declaration(item))));
+            .extend(program.items.iter().map(|item| (DefId(item.name), Declaration::of(item))));
         let resolved = program.items.into_par_iter().map(|item| {
             let locals = FxHashMap::default();
             let mut resolver = Resolver {
@@ -46,17 +46,6 @@ impl Translation for Resolve {
         report.diagnostics.extend(found.into_iter().flatten());
         Ok(Program::new(items))
     }
-}
-
-fn declaration(item: &Item<Declared>) -> Declaration {
-    let (kind, access) = match item.get(item.root()) {
-        Def::Function { access, .. } => (Kind::Function, access),
-        Def::Const { access, .. } => (Kind::Constant, access),
-        Def::Struct { access, .. } | Def::Distinct { access, .. } | Def::Alias { access, .. } => {
-            (Kind::Type, access)
-        }
-    };
-    Declaration { kind, access, module: item.module, span: item.span(item.root()) }
 }
 
 /// The scalar that other languages know by this name.

@@ -1,11 +1,12 @@
 //! The Filo programs of `golden/filo/run` behave the same after every desugaring, in any order.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use filo_ast::{Core, Declared, Parsed, Resolved, Typed};
 use filo_eval::{Limits, Outcome, Run, evaluate, evaluate_tree};
-use filo_ir::{Ir, Program, SourceMap, Sources, Stage};
+use filo_ir::{Ir, Program, SourceFile, SourceMap, Sources, Stage};
 use filo_lower as lower;
 use filo_pass::{Applied, Pass, Report};
 use filo_ssa::Cfg;
@@ -32,10 +33,10 @@ fn programs(folder: &Path) -> Vec<PathBuf> {
 /// Runs a pass, and checks that what it gives is sound and reads back from its text.
 fn apply<To: Stage>(pass: impl Pass, program: impl Ir, sources: &SourceMap) -> Program<To> {
     let mut report = Report::new(sources);
-    let (Applied::Changed(ir) | Applied::Unchanged(ir)) =
-        pass.apply(Box::new(program), &mut report)
-    else {
-        panic!("{}", report.diagnostics[0].render(sources));
+    let ir = match pass.apply(Box::new(program), &mut report) {
+        Applied::Changed(ir) => ir,
+        Applied::Unchanged(ir) => return ir.into_stage().expect("the pass keeps its stage"),
+        Applied::Failed => panic!("{}", report.diagnostics[0].render(sources)),
     };
     ir.verify().unwrap_or_else(|error| panic!("{}", error.render(sources)));
     let program = ir.into_stage().expect("the pass gives its stage");
@@ -49,8 +50,8 @@ fn reads_back<S: Stage>(program: &Program<S>, sources: &SourceMap) {
     assert_eq!(again.unwrap_or_else(|error| panic!("{}", error.render(sources))).to_string(), text);
 }
 
-fn checked(root: &Path, sources: &SourceMap) -> Program<Typed> {
-    let (parsed, errors) = filo_front::load(&sources.load(root).expect("it exists"), sources);
+fn checked(root: &Arc<SourceFile>, sources: &SourceMap) -> Program<Typed> {
+    let (parsed, errors) = filo_front::load(root, sources);
     assert_eq!(errors, []);
     reads_back::<Parsed>(&parsed, sources);
     let declared = apply::<Declared>(filo_front::Declare, parsed, sources);
@@ -68,54 +69,68 @@ type Desugaring = fn(Program<Typed>, &SourceMap) -> Program<Typed>;
 
 macro_rules! desugarings {
     ($($pass:ident),*) => {
-        [$((stringify!($pass), (|program, sources| apply(lower::$pass, program, sources)) as Desugaring)),*]
+        [$((stringify!($pass), |program, sources| apply(lower::$pass, program, sources))),*]
     };
+}
+
+const DESUGARINGS: [(&str, Desugaring); 13] = desugarings! {
+    ArrayLength, Assertions, BoundsChecks, CompoundAssignment, DeriveEqual, DeriveShow,
+    EraseDistinct, ForEachLoops, ForRangeLoops, InlineConstants, Interpolation, ShortCircuit,
+    WhileLoops
+};
+
+/// Desugars in a random order, and holds every state on the way to the first one's behaviour.
+/// Gives what the program prints.
+fn lower_and_compare(mut program: Program<Typed>, sources: &SourceMap, seed: u64) -> String {
+    let name = sources.files()[0].path().display().to_string();
+    let (mut random, mut passes) = (fastrand::Rng::with_seed(seed), DESUGARINGS);
+    let expected = observe(sources, |run| evaluate_tree(&program, run));
+    // A pass may build what an earlier one removed, so go round until all is `Core`.
+    while program.clone().recast::<Core>().verify().is_err() {
+        random.shuffle(&mut passes);
+        for (pass, desugar) in passes {
+            let before = program.content_hash();
+            program = desugar(program, sources);
+            assert_eq!(filo_kernel::verify(&program), Ok(()), "{name}, after {pass}");
+            if program.content_hash() != before {
+                let found = observe(sources, |run| evaluate_tree(&program, run));
+                assert_eq!(found, expected, "{name}, after {pass}");
+            }
+        }
+    }
+    let cfg = apply::<Cfg>(lower::BuildCfg, program.recast::<Core>(), sources);
+    assert_eq!(filo_ssa::verify_cfg(&cfg), Ok(()), "{name}");
+    assert_eq!(observe(sources, |run| evaluate(&cfg, run)), expected, "{name}, as Cfg");
+    expected.0
+}
+
+fn output_of(text: &str) -> String {
+    let sources = &SourceMap::default();
+    lower_and_compare(checked(&sources.add("test.filo", text), sources), sources, 0)
 }
 
 #[test]
 fn desugarings_keep_behaviour_in_any_order() {
-    let mut passes = desugarings!(
-        ArrayLength,
-        Assertions,
-        BoundsChecks,
-        CompoundAssignment,
-        DeriveEqual,
-        DeriveShow,
-        EraseDistinct,
-        ForEachLoops,
-        ForRangeLoops,
-        InlineConstants,
-        Interpolation,
-        ShortCircuit,
-        WhileLoops
-    );
-    let mut roots = programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../golden/filo/run"));
-    roots.sort();
+    let roots = programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../golden/filo/run"));
     assert!(roots.len() >= 25);
-    let mut random = fastrand::Rng::with_seed(1);
-    for root in &roots {
-        let (sources, name) = (&SourceMap::new(Disk), root.display());
-        let typed = checked(root, sources);
-        let expected = observe(sources, |run| evaluate_tree(&typed, run));
-        assert_eq!(expected.0, fs::read_to_string(root.with_extension("out")).unwrap(), "{name}");
-        for _ in 0..2 {
-            let mut program = typed.clone();
-            // A pass may build what an earlier one removed, so go round until all is `Core`.
-            while program.clone().recast::<Core>().verify().is_err() {
-                random.shuffle(&mut passes);
-                for (pass, desugar) in passes {
-                    let before = program.content_hash();
-                    program = desugar(program, sources);
-                    assert_eq!(filo_kernel::verify(&program), Ok(()), "{name}, after {pass}");
-                    if program.content_hash() != before {
-                        let found = observe(sources, |run| evaluate_tree(&program, run));
-                        assert_eq!(found, expected, "{name}, after {pass}");
-                    }
-                }
-            }
-            let cfg = apply::<Cfg>(lower::BuildCfg, program.recast::<Core>(), sources);
-            assert_eq!(filo_ssa::verify_cfg(&cfg), Ok(()), "{name}");
-            assert_eq!(observe(sources, |run| evaluate(&cfg, run)), expected, "{name}, as Cfg");
-        }
+    for (root, seed) in roots.iter().flat_map(|root| (0..3).map(move |seed| (root, seed))) {
+        let sources = &SourceMap::new(Disk);
+        let output =
+            lower_and_compare(checked(&sources.load(root).unwrap(), sources), sources, seed);
+        assert_eq!(output, fs::read_to_string(root.with_extension("out")).unwrap(), "{root:?}");
     }
+}
+
+#[test]
+fn long_chains_do_not_overflow_the_stack() {
+    let sum = " + one".repeat(50_000);
+    assert_eq!(output_of(&format!("fn main() {{ let one = 1; print(0{sum}); }}")), "50000");
+    let arms: String = (0..5_000).map(|n| format!("if n == {n} {{ {n} }} else ")).collect();
+    assert_eq!(output_of(&format!("fn main() {{ let n = 4999; print({arms} {{ 0 }}); }}")), "4999");
+}
+
+#[test]
+fn a_file_as_windows_saves_it_runs() {
+    let text = "\u{feff}// größe\r\nfn main() {\r\n\tlet é = 'é';\r\n\tprintln(\"{é}\");\r\n}";
+    assert_eq!(output_of(text), "é\n");
 }

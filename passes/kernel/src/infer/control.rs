@@ -2,7 +2,7 @@
 
 use filo_ast::resolved::{Expr, Let};
 use filo_ast::{Code, Mode};
-use filo_ir::{Diagnostic, Id, Local, Span};
+use filo_ir::{Id, Local, Span};
 
 use super::{Checker, Origin, Term, Unknown, Want};
 
@@ -59,17 +59,6 @@ impl Checker<'_> {
             self.item.get_as(statement).into_iter().for_each(|Let { name, .. }| self.forget(name));
         }
         want.term
-    }
-
-    fn lacks_value(&self, want: Want, span: Span, label: &str) -> Diagnostic {
-        let wanted = self.terms.describe(want.term);
-        if want.is_result {
-            let error = Code::MissingReturn
-                .error(format!("this function can end without returning {wanted}"));
-            self.cite_result(error.at(span, label))
-        } else {
-            Code::Mismatch.error(format!("expected {wanted}, found no value")).at(span, label)
-        }
     }
 
     pub(super) fn branch(

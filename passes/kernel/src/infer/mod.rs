@@ -9,6 +9,7 @@ mod call;
 mod constant;
 mod control;
 mod elaborate;
+mod mismatch;
 mod operator;
 mod place;
 mod terms;
@@ -288,55 +289,5 @@ impl<'a> Checker<'a> {
         let ty = self.written_type(ty);
         self.check(value, Term::from(ty));
         ty
-    }
-
-    #[cold]
-    fn mismatch(&mut self, id: Id<Expr>, found: Term, want: Want) {
-        if self.terms.has_mistake(found) || self.terms.has_mistake(want.term) {
-            return;
-        }
-        let (wanted, got) = (self.terms.describe(want.term), self.terms.describe(found));
-        let mut error = Code::Mismatch
-            .error("mismatched types")
-            .at(self.item.span(id), format!("expected {wanted}, found {got}"));
-        if want.is_result {
-            error = self.cite_result(error);
-        }
-        self.errors.push(self.offer_conversion(error, id, found, want.term));
-        self.terms.unify(found, Term::Mistake);
-    }
-
-    fn cite_result(&self, error: Diagnostic) -> Diagnostic {
-        let (term, span) = self.result;
-        let label = if term == Term::UNIT {
-            "this function has no `-> Type`"
-        } else {
-            "expected because of this"
-        };
-        error.at(span, label)
-    }
-
-    /// Adds the repair for a value of the wrong type, if there is a simple one.
-    fn offer_conversion(
-        &self,
-        error: Diagnostic,
-        id: Id<Expr>,
-        found: Term,
-        wanted: Term,
-    ) -> Diagnostic {
-        let (from, to) = (self.terms.scalar(found), self.terms.scalar(wanted));
-        let is_number = |ty: Option<Scalar>| ty.is_some_and(|ty| ty.is_integer() || ty.is_float());
-        match (self.item.get(id), self.terms.resolve(wanted)) {
-            (Expr::Int(value), _) if to.is_some_and(Scalar::is_float) => {
-                error.help(format!("write `{value}.0`"))
-            }
-            (_, Term::Known(ty)) if from.is_some() && from == to => error
-                .note("a distinct type mixes with no other type")
-                .help(format!("convert it with `as {ty}`")),
-            (_, Term::Known(ty)) if is_number(from) && is_number(to) => {
-                error.help(format!("convert it with `as {ty}`"))
-            }
-            _ => error,
-        }
     }
 }
