@@ -13,6 +13,9 @@ use inkwell::values::{
 use super::types::result_in_memory;
 use super::{Built, Emitter, symbol};
 
+/// How many scalar arguments every supported target passes in registers.
+const ARGUMENT_REGISTERS: u32 = 6;
+
 pub(super) struct FunctionEmitter<'a, 'ctx> {
     emitter: &'a Emitter<'a, 'ctx>,
     pub item: &'a Item<Ssa>,
@@ -129,7 +132,16 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
             },
             ssa::Exit::TailCall { op, args } => {
                 let call = self.call(op, &args, self.out)?;
-                call.set_tail_call_kind(LLVMTailCallKind::LLVMTailCallKindMustTail);
+                // LLVM 22 drops the stack arguments of a `musttail` call on x86. In `tailcc` a plain
+                // tail call is promised too, though passes are then free to put code after it.
+                let all_in_registers = self.function.get_param_iter().all(is_scalar)
+                    && self.function.count_params().max(call.count_arguments())
+                        <= ARGUMENT_REGISTERS
+                    && args.iter().all(|&arg| is_scalar(self.value(arg)));
+                call.set_tail_call_kind(match all_in_registers {
+                    true => LLVMTailCallKind::LLVMTailCallKindMustTail,
+                    false => LLVMTailCallKind::LLVMTailCallKindTail,
+                });
                 let result = call.try_as_basic_value().basic();
                 builder.build_return(result.as_ref().map(|result| result as &dyn BasicValue))?
             }
@@ -224,4 +236,8 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
         self.call_runtime("filo_rt_trap", &text)?;
         self.builder.build_unreachable().map(drop)
     }
+}
+
+fn is_scalar(value: BasicValueEnum) -> bool {
+    !value.is_struct_value() && !value.is_array_value()
 }
