@@ -80,7 +80,8 @@ language! {
         Expr -= Path;
         Expr += Var(Local)
             | Global(DefId)
-            | /** The kernel chooses among them. */ Overloads { functions: [DefId], builtin: Builtin? };
+            | /** The kernel chooses among them. */
+              Overloads { functions: [DefId], builtin: Builtin? };
     }
 
     /// A program that the kernel has accepted. Every expression and local has its type.

@@ -107,6 +107,6 @@ impl Declarer<'_> {
     }
 
     fn is_function(&self, meaning: Meaning) -> bool {
-        matches!(meaning, Meaning::Definition(id) if self.names.declarations[&id].kind == Kind::Function)
+        self.names.declaration(meaning).is_some_and(|item| item.kind == Kind::Function)
     }
 }

@@ -84,6 +84,10 @@ impl Names {
         self.scopes.get(&module).and_then(|scope| scope.get(&name)).map_or(&[], |meanings| meanings)
     }
 
+    pub fn declaration(&self, meaning: Meaning) -> Option<&Declaration> {
+        if let Meaning::Definition(id) = meaning { self.declarations.get(&id) } else { None }
+    }
+
     /// The definitions that `name` means inside `module`.
     pub fn find(&self, module: Symbol, name: Symbol) -> Found {
         let mut definitions = List::new();
@@ -139,7 +143,7 @@ impl Names {
         module: Symbol,
         wanted: impl Fn(&Declaration) -> bool,
     ) -> impl Iterator<Item = &'static str> {
-        let is_wanted = move |meaning: &Meaning| matches!(meaning, Meaning::Definition(id) if self.declarations.get(id).is_some_and(&wanted));
+        let is_wanted = move |&meaning: &Meaning| self.declaration(meaning).is_some_and(&wanted);
         let names = self.scopes.get(&module).into_iter().flatten().take(MAX_SUGGESTIONS);
         names
             .filter(move |(_, meanings)| meanings.iter().any(&is_wanted))

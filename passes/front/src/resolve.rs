@@ -1,7 +1,8 @@
 //! Replaces each name by the local or the definitions that it means.
 //!
 //! ```text
-//! (Let let x _ (Path x))  (Path show)   =>   (Let let x.1 _ (Var x))  (Overloads [@show @show.1] _)
+//! (Let let x _ (Path x))   =>   (Let let x.1 _ (Var x))
+//! (Path show)              =>   (Overloads [@show @show.1] _)
 //! ```
 //!
 //! Fields and the choice among overloads depend on types, and are left to the kernel.

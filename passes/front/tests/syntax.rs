@@ -78,7 +78,8 @@ fn one_mistake_is_one_error() {
 
 #[test]
 fn each_unsupported_item_is_one_error() {
-    let text = "enum E { A(i64) }\npub trait T { fn f(self); }\nimpl T for E {\n  fn f(self) {}\n}\n\
+    let text = "enum E { A(i64) }\npub trait T { fn f(self); }\n\
+        impl T for E {\n  fn f(self) {}\n}\n\
         extern \"c\" fn g();\nactor A { receive fn m() {} }\ntest \"t\" {}\nfn h<T>(x: T) {}";
     let errors = errors(text);
     assert_eq!(errors.len(), 7);

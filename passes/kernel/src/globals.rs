@@ -14,7 +14,7 @@ use crate::infer::Checker;
 #[derive(Default)]
 pub struct Globals {
     pub definitions: Definitions,
-    /// The type that each struct, distinct type and alias stands for, and the type of each constant.
+    /// What each type's name stands for, and the type of each constant.
     pub types: FxHashMap<DefId, Type>,
     pub signatures: FxHashMap<DefId, Signature>,
 }

@@ -13,7 +13,11 @@ use filo_pass::{Cx, Rewrite, pass};
 use crate::syntax::Syntax;
 
 /// Makes the check of each index explicit.
-#[pass(stage = Typed, removes(Index), builds(Element, Block, Let, Var, Literal, Convert, Binary, If, Trap))]
+#[pass(
+    stage = Typed,
+    removes(Index),
+    builds(Element, Block, Let, Var, Literal, Convert, Binary, If, Trap)
+)]
 pub struct BoundsChecks;
 
 impl Rewrite<Index> for BoundsChecks {

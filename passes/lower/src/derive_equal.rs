@@ -10,24 +10,27 @@ use filo_ast::typed::{
     Binary, Block, Call, Element, Equal, Expr, Field, ForRange, If, Literal, Return, Unit, Var,
 };
 use filo_ast::{BinaryOp, Shape, Type, Typed};
-use filo_ir::{Form, Id, Item, Local, Program, list};
+use filo_ir::{Id, Item, Local, Program, list};
 use filo_pass::{ProgramPass, Report, pass};
 
 use crate::derive::Deriver;
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, rewrite_each};
 
 /// Compares structs and arrays by a function for each type.
-#[pass(stage = Typed, scope = program, removes(Equal), builds(Call, Binary, Block, Element, Field, ForRange, If, Literal, Return, Unit, Var))]
+#[pass(
+    stage = Typed,
+    scope = program,
+    removes(Equal),
+    builds(Call, Binary, Block, Element, Field, ForRange, If, Literal, Return, Unit, Var)
+)]
 pub struct DeriveEqual;
 
 impl ProgramPass for DeriveEqual {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
         let mut deriver = Deriver::new("equal", &program.context);
         for item in &mut program.items {
-            item.rewrite(&[Equal::TAG], &mut |item, _, key| {
-                let Equal { left, right } =
-                    item.get_as(Id::from_key(key)).expect("the form was asked for");
-                equal(left, right, item, &mut deriver).key()
+            rewrite_each(item, |Equal { left, right }, item| {
+                equal(left, right, item, &mut deriver)
             });
         }
         program.items.extend(deriver.define(["left", "right"], body));

@@ -8,24 +8,26 @@ use filo_ast::typed::{
     Binary, Block, Call, Element, Expr, Field, ForRange, If, Literal, Show, Var, Write, WriteText,
 };
 use filo_ast::{ArrayType, BinaryOp, Scalar, Shape, Structure, Type, Typed};
-use filo_ir::{Form, Id, Item, Local, Program, list};
+use filo_ir::{Id, Item, Local, Program, list};
 use filo_pass::{ProgramPass, Report, pass};
 
 use crate::derive::Deriver;
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, rewrite_each};
 
 /// Prints structs and arrays by a function for each type.
-#[pass(stage = Typed, scope = program, removes(Show), builds(Call, Write, WriteText, Binary, Block, Element, Field, ForRange, If, Literal, Var))]
+#[pass(
+    stage = Typed,
+    scope = program,
+    removes(Show),
+    builds(Call, Write, WriteText, Binary, Block, Element, Field, ForRange, If, Literal, Var)
+)]
 pub struct DeriveShow;
 
 impl ProgramPass for DeriveShow {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
         let mut deriver = Deriver::new("show", &program.context);
         for item in &mut program.items {
-            item.rewrite(&[Show::TAG], &mut |item, _, key| {
-                let Show(value) = item.get_as(Id::from_key(key)).expect("the form was asked for");
-                show(value, item, &mut deriver).key()
-            });
+            rewrite_each(item, |Show(value), item| show(value, item, &mut deriver));
         }
         program.items.extend(deriver.define(["value"], |ty, [value], item, deriver| {
             let statements = match deriver.definitions.shape(ty) {

@@ -6,8 +6,11 @@
 
 use filo_ast::typed::{Block, Expr, Function, Retype};
 use filo_ast::{Definitions, Typed};
-use filo_ir::{Id, Item, Local, NameId, Program};
+use filo_ir::{Item, List, Local, NameId, Program};
 use filo_pass::{ProgramPass, Report, pass};
+use rayon::prelude::*;
+
+use crate::syntax::rewrite_each;
 
 /// Replaces each distinct type by its representation.
 #[pass(stage = Typed, scope = program, removes(Retype), builds(Block))]
@@ -15,27 +18,29 @@ pub struct EraseDistinct;
 
 impl ProgramPass for EraseDistinct {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
-        program.items.iter_mut().for_each(|item| erase(item, &program.context));
-        if program.context.has_distinct_types() {
-            program.context = program.context.erased().into();
+        let Program { context, items } = program;
+        items.par_iter_mut().for_each(|item| {
+            rewrite_each(item, |Retype(value), item| {
+                item.add(Block { statements: List::new(), value: Some(value) })
+            });
+        });
+        if context.has_distinct_types() {
+            items.par_iter_mut().for_each(|item| erase_notes(item, context));
+            *context = context.erased().into();
         }
     }
 }
 
-fn erase(item: &mut Item<Typed>, definitions: &Definitions) {
+/// Writes only the notes that change, so that an item with none stays shared.
+fn erase_notes(item: &mut Item<Typed>, definitions: &Definitions) {
+    let changed = |ty| Some(definitions.erase(ty)).filter(|&erased| erased != ty);
     let root = item.root();
-    for id in item.descendants::<Expr>(root).collect::<Vec<Id<Expr>>>() {
-        if let Some(Retype(value)) = item.get_as(id) {
-            item.set(id, Block { statements: Default::default(), value: Some(value) });
-        }
-        let ty = definitions.erase(item.note(id));
-        if ty != item.note(id) {
-            item.set_note(id, ty);
-        }
+    let notes = item.descendants::<Expr>(root).filter_map(|id| Some((id, changed(item.note(id))?)));
+    for (id, ty) in notes.collect::<Vec<_>>() {
+        item.set_note(id, ty);
     }
     for local in (0..item.local_count()).map(Local::from_index) {
-        let ty = definitions.erase(item.local_note(local));
-        if ty != item.local_note(local) {
+        if let Some(ty) = changed(item.local_note(local)) {
             item.set_local_note(local, ty);
         }
     }

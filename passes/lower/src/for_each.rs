@@ -10,7 +10,12 @@ use filo_pass::{Cx, Rewrite, pass};
 use crate::syntax::Syntax;
 
 /// Turns a loop over an array into one over its indices.
-#[pass(stage = Typed, name = "for-each", removes(ForEach), builds(ForRange, Block, Let, Var, Literal, Element))]
+#[pass(
+    stage = Typed,
+    name = "for-each",
+    removes(ForEach),
+    builds(ForRange, Block, Let, Var, Literal, Element)
+)]
 pub struct ForEachLoops;
 
 impl Rewrite<ForEach> for ForEachLoops {

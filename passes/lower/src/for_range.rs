@@ -14,7 +14,12 @@ use filo_pass::{Cx, Rewrite, pass};
 use crate::syntax::Syntax;
 
 /// Turns a loop over a range into a `while`.
-#[pass(stage = Typed, name = "for-range", removes(ForRange), builds(While, Block, Let, Var, Literal, Assign, Binary))]
+#[pass(
+    stage = Typed,
+    name = "for-range",
+    removes(ForRange),
+    builds(While, Block, Let, Var, Literal, Assign, Binary)
+)]
 pub struct ForRangeLoops;
 
 impl Rewrite<ForRange> for ForRangeLoops {

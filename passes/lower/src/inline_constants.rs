@@ -15,7 +15,12 @@ use rustc_hash::FxHashMap;
 use crate::syntax::Syntax;
 
 /// Replaces each constant by its value.
-#[pass(stage = Typed, scope = function, removes(Global), builds(Literal, Unit, Array, Repeat, Record, Block, Let, Var))]
+#[pass(
+    stage = Typed,
+    scope = function,
+    removes(Global),
+    builds(Literal, Unit, Array, Repeat, Record, Block, Let, Var)
+)]
 pub struct InlineConstants;
 
 impl FunctionPass for InlineConstants {

@@ -82,7 +82,8 @@ impl Checker<'_> {
                         Origin::Parameter => (
                             "not an `inout` parameter",
                             format!(
-                                "write `inout {name}` to change the caller's value, or copy it with `var {name} = {name};`"
+                                "write `inout {name}` to change the caller's value, \
+                                 or copy it with `var {name} = {name};`"
                             ),
                         ),
                     };

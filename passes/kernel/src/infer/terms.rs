@@ -178,12 +178,16 @@ impl<'a> Terms<'a> {
     }
 
     /// Closes `term`, giving its literals their default types.
+    #[inline]
     pub fn settle(&mut self, term: Term, errors: &mut Vec<Diagnostic>) -> Option<Type> {
-        let index = match self.resolve(term) {
-            Term::Known(ty) => return Some(ty),
-            Term::Mistake => return None,
-            Term::Open(index) => index,
-        };
+        match self.resolve(term) {
+            Term::Known(ty) => Some(ty),
+            Term::Mistake => None,
+            Term::Open(index) => self.close(index, errors),
+        }
+    }
+
+    fn close(&mut self, index: usize, errors: &mut Vec<Diagnostic>) -> Option<Type> {
         let ty = match self.unknowns[index] {
             Unknown::Array { element, length, span } => deep(|| self.settle(element, errors))
                 .and_then(|element| {
@@ -199,7 +203,7 @@ impl<'a> Terms<'a> {
                 errors.push(error.at(span, "").help("write it, as in `let none: [i64; 0] = [];`"));
                 None
             }
-            _ => Some(self.scalar(term).map_or(Type::Unit, Type::Scalar)),
+            _ => Some(self.scalar(Term::Open(index)).map_or(Type::Unit, Type::Scalar)),
         };
         self.unknowns[index] = Unknown::Solved(ty.into());
         ty

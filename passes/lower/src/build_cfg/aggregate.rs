@@ -28,7 +28,7 @@ impl Lowering<'_> {
         match whole {
             Place::Memory(address) if !self.is_empty(ty) => {
                 let args: filo_ir::List<_> = std::iter::once(address).chain(index).collect();
-                let pointer = self.lower_type(ty).pointer();
+                let pointer = self.address_type(ty);
                 Place::Memory(self.compute(hint, pointer, op, &args))
             }
             _ => Place::Nowhere,

@@ -17,7 +17,7 @@ mod expr;
 mod place;
 
 use filo_ast::core::{Def, Expr};
-use filo_ast::{Core, DefId, Definitions, Mode};
+use filo_ast::{Core, Definitions, Mode, Type};
 use filo_ir::{Id, Item, List, Local, LocalMap};
 use filo_pass::{FunctionTranslation, Report, pass};
 use filo_ssa::{Builder, Cfg, Op};
@@ -44,7 +44,7 @@ impl FunctionTranslation for BuildCfg {
             changes: Changes::of(&item.clone().recast()),
             cfg: Builder::new(item.name),
             variables: LocalMap::filled(Place::Nowhere),
-            structs: FxHashMap::default(),
+            addresses: FxHashMap::default(),
             loops: Vec::new(),
             result: None,
         };
@@ -59,7 +59,8 @@ struct Lowering<'a> {
     /// It has an open block exactly while the code being lowered can be reached.
     cfg: Builder,
     variables: LocalMap<Place>,
-    structs: FxHashMap<DefId, filo_ssa::Type>,
+    /// The pointer type for each type so far, as interning one takes a lock.
+    addresses: FxHashMap<Type, filo_ssa::Type>,
     loops: Vec<LoopTargets>,
     /// The address to build the function's result at, if that is a struct or an array.
     result: Option<Local>,
@@ -73,7 +74,7 @@ impl Lowering<'_> {
         let entry = self.cfg.at(span).fresh_label("entry");
         self.cfg.label(entry);
         if self.is_aggregate(result) {
-            let address = self.lower_type(result).pointer();
+            let address = self.address_type(result);
             self.result = Some(self.cfg.fresh_local("result", address));
         }
         let mut locals: List<Local> = self.result.into_iter().collect();
@@ -82,10 +83,10 @@ impl Lowering<'_> {
             if self.is_empty(ty) {
                 continue;
             }
-            let (name, lowered) = (self.item.local_name(param.name).base, self.lower_type(ty));
+
             let by_address = param.mode == Mode::Inout || self.is_aggregate(ty);
-            let local =
-                self.cfg.fresh_local(&name, if by_address { lowered.pointer() } else { lowered });
+            let lowered = if by_address { self.address_type(ty) } else { self.lower_type(ty) };
+            let local = self.cfg.fresh_local(&self.item.local_name(param.name).base, lowered);
             self.variables[param.name] =
                 if by_address { Place::Memory(local) } else { Place::Local(local) };
             locals.push(local);

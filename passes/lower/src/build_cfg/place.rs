@@ -1,6 +1,6 @@
 //! Where values are kept, and how they get from one place to another.
 
-use filo_ast::core::Expr;
+use filo_ast::core::{Expr, Var};
 use filo_ast::{Shape, Type};
 use filo_ir::{Id, Local, deep};
 use filo_ssa::Op;
@@ -29,22 +29,25 @@ impl Lowering<'_> {
     }
 
     pub(super) fn lower_type(&mut self, ty: Type) -> filo_ssa::Type {
-        match self.definitions.shape(ty) {
+        match self.definitions.scalar(ty) {
+            Some(scalar) => scalar.into(),
+            None => self.address_type(ty).pointee().expect("an address is a pointer"),
+        }
+    }
+
+    pub(super) fn address_type(&mut self, ty: Type) -> filo_ssa::Type {
+        if let Some(&known) = self.addresses.get(&ty) {
+            return known;
+        }
+        let pointee = deep(|| match self.definitions.shape(ty) {
             Shape::Scalar(scalar) => scalar.into(),
             Shape::Unit => filo_ssa::Type::structure([]),
-            Shape::Array(array) => {
-                deep(|| self.lower_type(array.element)).array(array.length as u32)
-            }
-            Shape::Struct(structure) => {
-                self.structs.get(&structure.id).copied().unwrap_or_else(|| {
-                    let fields =
-                        structure.fields.values().map(|field| deep(|| self.lower_type(field.ty)));
-                    let lowered = filo_ssa::Type::structure(fields);
-                    self.structs.insert(structure.id, lowered);
-                    lowered
-                })
-            }
-        }
+            Shape::Array(array) => self.lower_type(array.element).array(array.length as u32),
+            Shape::Struct(structure) => filo_ssa::Type::structure(
+                structure.fields.values().map(|field| self.lower_type(field.ty)),
+            ),
+        });
+        *self.addresses.entry(ty).or_insert(pointee.pointer())
     }
 
     /// New room for a value.
@@ -57,7 +60,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn fresh_slot(&mut self, hint: &str, ty: Type) -> Place {
-        let address = self.lower_type(ty).pointer();
+        let address = self.address_type(ty);
         Place::Memory(self.compute(hint, address, Op::Slot, &[]))
     }
 
@@ -91,7 +94,10 @@ impl Lowering<'_> {
             root = base;
         }
         let (place, ty) = (self.locate(id), self.item.note(id));
-        let may_change = matches!(self.item.get(root), Expr::Var(variable) if self.changes.may_change(variable, scope.key()));
+        let may_change = self
+            .item
+            .get_as(root)
+            .is_some_and(|Var(variable)| self.changes.may_change(variable, scope.key()));
         let needs_load = matches!(place, Place::Memory(_)) && !self.is_aggregate(ty);
         if !may_change && !needs_load {
             return place;
