@@ -1,7 +1,9 @@
 //! Finds the locals that may be read when they have no value. Only those are checked at run time.
 
+use std::cell::OnceCell;
+
 use filo_ir::{Item, LabelMap, List, Local, LocalMap, NameId};
-use filo_ssa::{Cfg, Op, cfg};
+use filo_ssa::{BlockIndex, Cfg, Dominators, Flow, Op, Ssa, Type, cfg, ssa};
 
 /// The locals that may be unassigned where they are read, or may hold an `undef`.
 pub fn doubtful(f: &Item<Cfg>) -> LocalMap<bool> {
@@ -24,6 +26,8 @@ pub fn doubtful(f: &Item<Cfg>) -> LocalMap<bool> {
 #[derive(Default)]
 struct Facts {
     predecessors: Vec<List<usize>>,
+    /// The graph as a function with no instructions, for its dominators.
+    skeleton: OnceCell<(Item<Ssa>, Vec<BlockIndex>)>,
     /// The blocks that assign each local, in order.
     writers: LocalMap<List<usize>>,
     /// The blocks that read each local before they assign it.
@@ -91,6 +95,10 @@ impl Facts {
         if self.writers[local].first() == Some(&0) {
             return pending.first() == Some(&0);
         }
+        // Without this, many long-lived locals would make the searches quadratic.
+        if let Some(&first) = self.writers[local].first() {
+            pending.retain(|&mut reader| reader == first || !self.dominates(first, reader));
+        }
         self.writers[local].iter().for_each(|&block| marks[block] = Some(local));
         while let Some(block) = pending.pop() {
             if block == 0 {
@@ -101,4 +109,37 @@ impl Facts {
         }
         false
     }
+
+    fn dominates(&self, a: usize, b: usize) -> bool {
+        let (skeleton, blocks) = self.skeleton.get_or_init(|| {
+            let skeleton = skeleton(&self.predecessors);
+            let blocks = skeleton.analysis::<Flow>().blocks().collect();
+            (skeleton, blocks)
+        });
+        skeleton.analysis::<Dominators>().dominates(blocks[a], blocks[b])
+    }
+}
+
+fn skeleton(predecessors: &[List<usize>]) -> Item<Ssa> {
+    let mut f = Item::<Ssa>::new("");
+    let test = f.fresh_local("", Type::BOOL);
+    let labels: Vec<_> = predecessors.iter().map(|_| f.fresh_label("")).collect();
+    let mut edges = vec![List::new(); labels.len()];
+    for (&label, sources) in labels.iter().zip(predecessors) {
+        for &source in sources {
+            edges[source].push(f.add(ssa::Edge { label, args: List::new() }));
+        }
+    }
+    let blocks = labels.into_iter().zip(edges).map(|(label, edges)| {
+        let exit = match edges[..] {
+            [then, otherwise] => f.add(ssa::Branch { test, then, otherwise }),
+            [to] => f.add(ssa::Jump { to }),
+            _ => f.add(ssa::Return { value: None }),
+        };
+        f.add(ssa::Block { label, params: List::new(), insts: List::new(), exit })
+    });
+    let function = ssa::Function { params: List::new(), result: None, blocks: blocks.collect() };
+    let root = f.add(function);
+    f.set_root(root);
+    f
 }
