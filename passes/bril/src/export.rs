@@ -100,9 +100,12 @@ impl Exporter<'_> {
         Ok(())
     }
 
-    /// Bril wants a `ret` in a function with a result, even if optimisation has left none reachable.
+    /// Bril wants a `ret` in a function with a result, even if optimisation has left none.
     fn end_function(&mut self, result: Option<Type>) {
-        let is = |line: &Line, test: fn(Opcode) -> bool| matches!(line, Line::Instruction(each) if test(each.op));
+        let is = |line: &Line, test: fn(Opcode) -> bool| match line {
+            Line::Instruction(instruction) => test(instruction.op),
+            Line::Label(_) => false,
+        };
         let falls_off = self.end.is_some()
             || !self.body.last().is_some_and(|last| is(last, Opcode::ends_block));
         if let Some(ty) = result

@@ -66,7 +66,7 @@ impl Format {
     }
 }
 
-/// Prints JSON in which every function, label and instruction has its `pos`, as `bril2json -p` does.
+/// Prints JSON with the `pos` of each function, label and instruction, as `bril2json -p` does.
 pub fn write_json_with_positions(program: &Program, sources: &filo_ir::SourceMap) -> String {
     json::write(program, Some(sources))
 }

@@ -2,7 +2,8 @@
 
 mod link;
 mod process;
-#[cfg(all(test, any(feature = "llvm19", feature = "llvm22")))]
+#[cfg(test)]
+#[cfg(any(feature = "llvm19", feature = "llvm22"))]
 mod tests;
 
 use std::time::Duration;

@@ -2,11 +2,12 @@
 
 use core::fmt::{self, Debug, Display, Formatter, Write};
 
-/// An `f32` or `f64` as Filo prints it: in the fewest digits that read back, and never as an integer.
+/// An `f32` or `f64` as Filo prints it: the fewest digits that read back, but no bare integer.
 ///
 /// ```
 /// # use filo_runtime::format::Shortest;
-/// assert_eq!(format!("{} {} {}", Shortest(2.0), Shortest(0.1f32), Shortest(1e21)), "2.0 0.1 1e21");
+/// let printed = format!("{} {} {}", Shortest(2.0), Shortest(0.1f32), Shortest(1e21));
+/// assert_eq!(printed, "2.0 0.1 1e21");
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Shortest<F>(pub F);

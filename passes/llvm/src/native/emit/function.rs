@@ -132,8 +132,8 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
             },
             ssa::Exit::TailCall { op, args } => {
                 let call = self.call(op, &args, self.out)?;
-                // LLVM 22 drops the stack arguments of a `musttail` call on x86. In `tailcc` a plain
-                // tail call is promised too, though passes are then free to put code after it.
+                // LLVM 22 drops the stack arguments of a `musttail` call on x86. `tailcc` promises
+                // a plain tail call too, though passes are then free to put code after it.
                 let all_in_registers = self.function.get_param_iter().all(is_scalar)
                     && self.function.count_params().max(call.count_arguments())
                         <= ARGUMENT_REGISTERS
