@@ -66,6 +66,11 @@ impl<'a> Ron<'a> {
         Ok(self.parse::<Vec<&RawValue>>()?.into_iter().map(|raw| self.part(raw)).collect())
     }
 
+    /// The one value in `(…)`.
+    pub fn inner(self) -> Result<Self, Diagnostic> {
+        self.parse().map(|(raw,)| self.part(raw))
+    }
+
     /// The name before the brackets, which may be empty, and what follows it.
     pub fn split_name(self) -> (Self, Self) {
         let length =

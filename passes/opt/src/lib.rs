@@ -8,6 +8,7 @@ mod from_ssa;
 mod gvn;
 mod layout_blocks;
 mod loops;
+mod saturate;
 mod sccp;
 mod simplify_cfg;
 mod to_ssa;
@@ -25,6 +26,7 @@ pub fn register(registry: &mut Registry) {
         .pass::<gvn::Gvn>()
         .pass::<simplify_cfg::SimplifyCfg>()
         .pass::<dce::Dce>()
+        .pass::<saturate::Saturate>()
         .pass::<from_ssa::FromSsa>()
         .pass::<layout_blocks::LayoutBlocks>();
 }

@@ -1,0 +1,117 @@
+//! A quick test of a rule on edge and random values, so that a false one is refused before it can
+//! miscompile anything.
+
+use filo_eqsat::{Pattern, Rule};
+use filo_ir::Diagnostic;
+use filo_ssa::{Scalar, Value, convert};
+
+use super::instance::{Instance, check_words};
+use super::operator::Operator;
+
+const TRIALS: usize = 600;
+
+/// Checks that a rule fits some type, and looks for a counterexample in each that it fits. Where
+/// one side traps the other must too, since the e-graph takes the two to be equal everywhere.
+pub fn test(rule: &Rule) -> Result<(), Diagnostic> {
+    check_words(rule)?;
+    let error = |problem| {
+        Diagnostic::error(format!("the rule `{}` {problem}", rule.name)).at(rule.span, "")
+    };
+    let mut types = Scalar::ALL;
+    types.sort_by_key(|ty| !matches!(ty, Scalar::I64 | Scalar::F64));
+    let instances: Vec<_> = types.into_iter().filter_map(|ty| Instance::of(rule, ty)).collect();
+    if instances.is_empty() {
+        return Err(error("fits no type").note(
+            "both sides must have one type, and a float takes `fadd` and `1.0`, not `add` and `1`",
+        ));
+    }
+    instances
+        .iter()
+        .find_map(counterexample)
+        .map_or(Ok(()), |example| Err(error("is false").note(example)))
+}
+
+fn counterexample(instance: &Instance<'_>) -> Option<String> {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut literals = Vec::new();
+    [&instance.from, &instance.to]
+        .into_iter()
+        .for_each(|side| collect_literals(side, &mut literals));
+    let pools: Vec<_> =
+        instance.variables.iter().map(|&(_, ty)| edge_values(ty, &literals)).collect();
+    (0..TRIALS).find_map(|trial| {
+        // The first trials count through every combination of edge values, as far as they get.
+        let mut digits = trial;
+        let values = pools.iter().map(|pool| {
+            let digit = digits % pool.len();
+            digits /= pool.len();
+            match (trial < TRIALS / 2, random.bool()) {
+                (true, _) => pool[digit],
+                (false, true) => pool[random.usize(..pool.len())],
+                (false, false) => random_value(pool[0].ty(), &mut random),
+            }
+        });
+        let values: Vec<_> = values.map(Operator::constant).collect();
+        let evaluate = |operator: Operator, operands: &[Operator]| {
+            operator.apply(operands, |op, values, ty| op.evaluate(values, ty)?.ok())
+        };
+        let [from, to] =
+            [&instance.from, &instance.to].map(|side| side.evaluate(&values, &evaluate)?.value());
+        let is_nan = |side: Option<Value>| {
+            side.is_some_and(|value| value.ty().is_float() && value.as_float().is_nan())
+        };
+        let applies =
+            instance.guards.iter().all(|&(variable, test)| test(values[variable as usize]));
+        (applies && from != to && !(is_nan(from) && is_nan(to))).then(|| {
+            let show =
+                |side: Option<Value>| side.map_or("a trap".to_owned(), |value| value.to_string());
+            let given = instance
+                .variables
+                .iter()
+                .zip(&values)
+                .map(|((name, _), value)| format!("with {name} = {}, ", show(value.value())));
+            format!(
+                "{}`from` gives {} but `to` gives {}",
+                given.collect::<String>(),
+                show(from),
+                show(to)
+            )
+        })
+    })
+}
+
+fn collect_literals(pattern: &Pattern<Operator>, literals: &mut Vec<Value>) {
+    if let Pattern::Apply(operator, operands) = pattern {
+        literals.extend(operator.value());
+        operands.iter().for_each(|operand| collect_literals(operand, literals));
+    }
+}
+
+/// The values at which rules tend to fail, which include the rule's own.
+fn edge_values(ty: Scalar, literals: &[Value]) -> Vec<Value> {
+    let top = 1u64 << (ty.bits() - 1);
+    let mut values: Vec<_> = match ty {
+        Scalar::Char => ['\0', 'a', 'b', char::MAX].map(Value::from).into(),
+        Scalar::F32 | Scalar::F64 => {
+            let finite = [0.0, -0.0, 1.0, -1.0, 0.1, 3.0, 1e-45, 5e-324, f32::MAX.into(), f64::MAX];
+            finite
+                .into_iter()
+                .chain([f64::INFINITY, f64::NEG_INFINITY, f64::NAN])
+                .map(|value| Value::float(ty, value))
+                .collect()
+        }
+        _ => [0, 1, u64::MAX, 2, 3, u64::MAX - 1, top, top - 1, top + 1, ty.bits().into()]
+            .map(|bits| Value::new(ty, bits))
+            .into(),
+    };
+    values.extend(literals.iter().filter(|literal| literal.ty() == ty));
+    values
+}
+
+fn random_value(ty: Scalar, random: &mut fastrand::Rng) -> Value {
+    match ty {
+        Scalar::Char => random.char(..).into(),
+        Scalar::F32 | Scalar::F64 => convert((random.f64() * 200.0 - 100.0).into(), ty),
+        _ => Value::new(ty, (random.i64(..) >> random.u32(..64)) as u64),
+    }
+}
