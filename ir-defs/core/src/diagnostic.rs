@@ -174,7 +174,11 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
             return None;
         }
         let distance = strsim::osa_distance(&word, &text);
-        let part = word.len().min(text.len()) > 2 && (text.contains(&word) || word.contains(&text));
+        let is_part = |part: &str, whole: &str| {
+            part.len() > 2
+                && (whole.starts_with(part) || whole.split(['-', '_']).any(|piece| piece == part))
+        };
+        let part = is_part(&word, &text) || is_part(&text, &word);
         (distance <= allowed || part).then_some((distance, candidate))
     });
     scored.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)

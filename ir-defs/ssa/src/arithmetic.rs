@@ -245,6 +245,18 @@ pub fn convert(value: Value, to: Scalar) -> Value {
     }
 }
 
+/// The same bits in a type of the same size, except that every `NaN` gives those of the positive
+/// quiet one. Which `NaN` an operation makes varies by machine and by pass, so none may show.
+#[inline(always)]
+pub fn bitcast(value: Value, to: Scalar) -> Value {
+    let bits = match value.ty() {
+        Scalar::F32 if value.as_float().is_nan() => 0x7fc0_0000,
+        Scalar::F64 if value.as_float().is_nan() => 0x7ff8_0000_0000_0000,
+        _ => value.bits(),
+    };
+    Value::new(to, bits)
+}
+
 /// The character with this number.
 #[inline(always)]
 pub fn to_char(value: Value) -> Result<Value, Fault> {

@@ -15,7 +15,7 @@ mod typing;
 mod value;
 mod verify;
 
-pub use arithmetic::{Binary, Fault, Unary, convert, converts, to_char};
+pub use arithmetic::{Binary, Fault, Unary, bitcast, convert, converts, to_char};
 pub use builder::{Builder, UNNAMED};
 pub use dominators::Dominators;
 use filo_ir::Item;

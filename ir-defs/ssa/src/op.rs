@@ -4,7 +4,7 @@ use std::fmt;
 
 use filo_ir::{Atom, Parsed, Parser, Printer, Symbol};
 
-use crate::{Binary, Fault, Scalar, Unary, Value, convert, to_char};
+use crate::{Binary, Fault, Scalar, Unary, Value, bitcast, convert, to_char};
 
 /// What an instruction does. Its types are those of its locals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,7 +29,7 @@ pub enum Op {
     Select,
     /// `x = convert a`, by [`convert`].
     Convert,
-    /// `x = bitcast a`: the same bits, between numbers and addresses of one size.
+    /// `x = bitcast a`: the same bits, between numbers and addresses of one size, by [`bitcast`].
     Bitcast,
     /// `c = to-char n`, which traps unless `n` is a Unicode scalar value.
     ToChar,
@@ -154,7 +154,7 @@ impl Op {
             (Op::Binary(op), &[a, b]) => op.apply(a, b),
             (Op::Select, &[test, a, b]) => Ok(if test.is_true() { a } else { b }),
             (Op::Convert, &[a]) => Ok(convert(a, result)),
-            (Op::Bitcast, &[a]) => Ok(Value::new(result, a.bits())),
+            (Op::Bitcast, &[a]) => Ok(bitcast(a, result)),
             (Op::ToChar, &[a]) => to_char(a),
             _ => return None,
         })

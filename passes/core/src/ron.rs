@@ -129,7 +129,10 @@ impl<'a> Ron<'a> {
             self.range_of(self.text).start + line + column
         };
         let (start, end) = (offset(span.start), offset(span.end));
-        let mut message = code.to_string();
+        let mut message = match code {
+            Error::ExceededRecursionLimit => "values nest too deeply here".to_owned(),
+            _ => code.to_string(),
+        };
         message[..1].make_ascii_lowercase();
         let error = Diagnostic::error(message).at(self.file.span(start.min(end)..end), "");
         match code {

@@ -41,10 +41,8 @@ impl FunctionPass for LayoutBlocks {
 
 fn order(f: &Item<Ssa>, flow: &Flow) -> List<BlockIndex> {
     let loops = f.analysis::<Loops>();
-    let mut jumps: Vec<_> = flow
-        .blocks()
-        .filter_map(|block| (flow.successors[block].len() == 1).then(|| flow.successors[block][0]))
-        .collect();
+    let exits = flow.blocks().map(|block| &flow.successors[block]);
+    let mut jumps: Vec<_> = exits.filter(|links| links.len() == 1).flatten().collect();
     // Among equals, a jump that already falls through goes on doing so.
     jumps.sort_by_key(|link| {
         (Reverse(loops.depth[link.from]), link.to.previous() != Some(link.from))

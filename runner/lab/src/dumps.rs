@@ -59,7 +59,7 @@ pub(crate) struct Dumper<'a> {
     after: Selection,
     /// The bare text before each selected pass or group that is running.
     earlier: Vec<String>,
-    written: usize,
+    written: Vec<PathBuf>,
     /// The names that `--only-fn` could have meant, until it has matched one.
     unmatched: Option<Vec<String>>,
 }
@@ -68,8 +68,9 @@ impl<'a> Dumper<'a> {
     pub fn new(flags: &'a DumpFlags, plan: &Plan) -> std::result::Result<Self, Diagnostic> {
         let (before, mut after) =
             (Selection::new(&flags.dump_before, plan)?, Selection::new(&flags.dump_after, plan)?);
+        let only_says_how = flags.dump_dir.is_some() || flags.only_fn.is_some();
         let wants_something =
-            flags.dump_changed || flags.diff || flags.dump_dir.is_some() && before.is_empty();
+            flags.dump_changed || flags.diff || only_says_how && before.is_empty();
         if after.is_empty() && wants_something {
             after = Selection::all();
         }
@@ -82,7 +83,7 @@ impl<'a> Dumper<'a> {
             before,
             after,
             earlier: Vec::new(),
-            written: 0,
+            written: Vec::new(),
             unmatched: Some(Vec::new()),
         })
     }
@@ -156,15 +157,38 @@ impl<'a> Dumper<'a> {
         let Some(folder) = &self.flags.dump_dir else {
             return Ok(writeln!(session.err, "// {when} {id}\n{text}")?);
         };
-        self.written += 1;
-        let path =
-            folder.join(format!("{:03}-{when}-{}.{extension}", self.written, id.replace('/', "-")));
+        let path = folder.join(format!(
+            "{:03}-{when}-{}.{extension}",
+            self.written.len() + 1,
+            id.replace('/', "-")
+        ));
         files::protect_inputs(&path, [], session.sources)?;
-        Ok(files::replace(&path, text.as_bytes())?)
+        Ok(files::replace(self.written.push_mut(path), text.as_bytes())?)
     }
 
-    /// A warning if `--only-fn` matched nothing in any dump.
-    pub fn finish(self) -> Option<Diagnostic> {
+    /// Warnings about the dumps as a whole.
+    pub fn finish(self) -> impl Iterator<Item = Diagnostic> + use<> {
+        self.older_dumps().into_iter().chain(self.unmatched_function())
+    }
+
+    /// They are not removed, as they may be what this run is to be compared with.
+    fn older_dumps(&self) -> Option<Diagnostic> {
+        let folder = self.flags.dump_dir.as_ref()?;
+        let is_dump =
+            |path: &PathBuf| path.extension().is_some_and(|end| end == "ir" || end == "diff");
+        let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+        let older = paths
+            .filter(is_dump)
+            .count()
+            .checked_sub(self.written.len())
+            .filter(|&older| older > 0)?;
+        Some(Diagnostic::warning(format!(
+            "`{}` also holds {older} dumps that are not from this run",
+            folder.display()
+        )))
+    }
+
+    fn unmatched_function(self) -> Option<Diagnostic> {
         let (wanted, names) =
             (self.flags.only()?, self.unmatched.filter(|names| !names.is_empty())?);
         Some(

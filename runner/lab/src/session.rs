@@ -71,7 +71,7 @@ impl Session<'_> {
 
     /// A test that never ends must still fail.
     pub fn default_timeout(&self) -> Option<Duration> {
-        self.is_golden().then_some(Duration::from_secs(30))
+        self.is_golden().then_some(Duration::from_secs(10))
     }
 
     pub fn show(&mut self, diagnostics: &[Diagnostic]) -> io::Result<()> {
@@ -86,17 +86,24 @@ impl Session<'_> {
 
     /// Reports how a command ended, and gives its exit status.
     pub fn conclude(&mut self, result: Result<u8>) -> u8 {
-        let (status, errors) =
-            match result.and_then(|status| Ok(self.out.flush().map(|()| status)?)) {
-                Ok(status) => (status, Vec::new()),
-                Err(Error::Exit(status, errors)) => (status, errors),
-                Err(Error::Stream(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                    (0, Vec::new())
-                }
-                Err(Error::Stream(cause)) => {
-                    (REFUSED, vec![Diagnostic::error(format!("cannot write the output: {cause}"))])
-                }
-            };
+        // A command that has failed already has said why, and that may be this very stream.
+        let flushed = |status| {
+            Ok(self
+                .out
+                .flush()
+                .map(|()| status)
+                .or_else(|cause| if status == 0 { Err(cause) } else { Ok(status) })?)
+        };
+        let (status, errors) = match result.and_then(flushed) {
+            Ok(status) => (status, Vec::new()),
+            Err(Error::Exit(status, errors)) => (status, errors),
+            Err(Error::Stream(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {
+                (0, Vec::new())
+            }
+            Err(Error::Stream(cause)) => {
+                (REFUSED, vec![Diagnostic::error(format!("cannot write the output: {cause}"))])
+            }
+        };
         // With standard error gone too, the status is all that is left to say.
         _ = self.show(&errors).and_then(|()| self.err.flush());
         status

@@ -66,6 +66,15 @@ impl Reader<'_> {
         {
             let error = Diagnostic::error(format!("no inherited step has the id `{}`", unknown.id))
                 .at(unknown.span, "");
+            let runs_it = |step: &&Step| {
+                step.body.iter().flat_map(Body::signatures).any(|pass| pass.name == unknown.id)
+            };
+            if let Some(step) = steps.iter().find(runs_it) {
+                return Err(error.help(format!(
+                    "the step that runs `{}` has the id `{}`",
+                    unknown.id, step.id
+                )));
+            }
             return Err(error.suggest(&unknown.id, steps.iter().map(|step| &step.id)));
         }
         let mut own = 0;
@@ -185,11 +194,21 @@ impl Reader<'_> {
         entry.instance(&first.map(Some).into_iter().chain(given).collect::<Vec<_>>(), self.sources)
     }
 
+    /// A pass's name, or `Pass(run: …, with: …)`.
+    fn member(&self, member: Ron<'_>) -> Result<Instance, Diagnostic> {
+        if !member.text().ends_with(')') {
+            return self.pass(&member.parse::<String>()?, member.span(), None, None);
+        }
+        let record = member.named("Pass")?.record("field", &["run", "with"])?;
+        let run = record.require("run")?;
+        self.pass(&run.parse::<String>()?, run.span(), None, record.get("with"))
+    }
+
     fn fixpoint(&self, record: &Record<'_>) -> Result<Body, Diagnostic> {
         let mut passes: Vec<Instance> = Vec::new();
         let run = record.require("run")?;
         for member in run.list()? {
-            let pass = self.pass(&member.parse::<String>()?, member.span(), None, None)?;
+            let pass = self.member(member)?;
             let (new, first) = (&pass.signature, &passes.first().unwrap_or(&pass).signature);
             if new.is_translation() || new.from != first.from {
                 let error = member.error(format!("`{}` cannot be in this group", new.name));

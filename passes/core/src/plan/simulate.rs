@@ -44,8 +44,9 @@ pub(super) fn plan(
         let here = simulation.state.stage;
         let is_on_the_way = routes.reaches(here, body.from())
             && goals.iter().any(|goal| routes.reaches(body.to(), goal));
-        let has_happened = body.from() != body.to() && body.to() == here;
-        if is_on_the_way && !has_happened {
+        // Where two stages translate both ways, the input may already be in the derived one.
+        let enters_here = body.to() == here && here.previous == Some(body.from());
+        if is_on_the_way && !(enters_here && simulation.steps.is_empty()) {
             simulation.step(step, body)?;
         }
     }

@@ -3,7 +3,8 @@
 
 use filo_eqsat::{Pattern, Rule};
 use filo_ir::Diagnostic;
-use filo_ssa::{Scalar, Value, convert};
+use filo_ssa::{Binary, Scalar, Value, convert};
+use rustc_hash::FxHashSet;
 
 use super::instance::{Instance, check_words};
 use super::operator::Operator;
@@ -37,8 +38,11 @@ fn counterexample(instance: &Instance<'_>) -> Option<String> {
     [&instance.from, &instance.to]
         .into_iter()
         .for_each(|side| collect_literals(side, &mut literals));
-    let pools: Vec<_> =
-        instance.variables.iter().map(|&(_, ty)| edge_values(ty, &literals)).collect();
+    let pools: Vec<_> = instance
+        .variables
+        .iter()
+        .map(|&(_, ty)| edge_values(ty, &literals, instance.variables.len() == 1))
+        .collect();
     (0..TRIALS).find_map(|trial| {
         // The first trials count through every combination of edge values, as far as they get.
         let mut digits = trial;
@@ -87,8 +91,9 @@ fn collect_literals(pattern: &Pattern<Operator>, literals: &mut Vec<Value>) {
     }
 }
 
-/// The values at which rules tend to fail, which include the rule's own.
-fn edge_values(ty: Scalar, literals: &[Value]) -> Vec<Value> {
+/// The values at which rules tend to fail, which include the rule's own. A variable of 8 bits that
+/// is `alone` in its rule gets every value.
+fn edge_values(ty: Scalar, literals: &[Value], alone: bool) -> Vec<Value> {
     let top = 1u64 << (ty.bits() - 1);
     let mut values: Vec<_> = match ty {
         Scalar::Char => ['\0', 'a', 'b', char::MAX].map(Value::from).into(),
@@ -104,7 +109,29 @@ fn edge_values(ty: Scalar, literals: &[Value]) -> Vec<Value> {
             .map(|bits| Value::new(ty, bits))
             .into(),
     };
-    values.extend(literals.iter().filter(|literal| literal.ty() == ty));
+    let own: Vec<_> = literals.iter().copied().filter(|literal| literal.ty() == ty).collect();
+    values.extend(&own);
+    if ty.is_integer() {
+        // These solve the simplest equations that a rule's constants can form.
+        let operands = || own.iter().copied().chain([Value::new(ty, 1)]);
+        for (a, b) in own.iter().flat_map(|&a| operands().map(move |b| (a, b))) {
+            let inverses = [
+                Binary::Add,
+                Binary::Sub,
+                Binary::Mul,
+                Binary::Div,
+                Binary::Xor,
+                Binary::Shl,
+                Binary::Shr,
+            ];
+            values.extend(inverses.into_iter().filter_map(|op| op.apply(a, b).ok()));
+        }
+    }
+    if alone && ty.bits() == 8 {
+        values.extend((0..256).map(|bits| Value::new(ty, bits)));
+    }
+    let mut seen = FxHashSet::default();
+    values.retain(|&value| seen.insert(value));
     values
 }
 

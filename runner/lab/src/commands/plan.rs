@@ -90,7 +90,10 @@ impl PlanCommand {
             }
         };
         match front_end {
-            Some(front_end) => Ok(Start::fresh(front_end.stage)),
+            Some(front_end) => {
+                self.file.as_ref().map(|file| self.reading.open(file, session)).transpose()?;
+                Ok(Start::fresh(front_end.stage))
+            }
             None => {
                 let dump =
                     self.reading.open(self.file.as_deref().unwrap_or(Path::new("-")), session)?;

@@ -48,6 +48,10 @@ pub(super) fn compare(
     }
     match (reference.status, ours.status) {
         (0, 0) => Behaviour::Same(format!("the output matches {source}")),
+        (old, new) if old == new && ours.out.is_empty() => Behaviour::Unknown(format!(
+            "it stops before it prints anything ({})",
+            first_line(&ours)
+        )),
         (old, new) if old == new => {
             Behaviour::Same(format!("it stops as it does unoptimised ({})", first_line(&ours)))
         }

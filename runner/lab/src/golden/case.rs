@@ -58,8 +58,11 @@ impl Case {
         words.insert(0, compiler.name().to_owned());
         let mut command =
             Arguments::read(compiler, words).map_err(|error| error.to_string())?.command;
-        let writes_files = match &mut command {
-            Command::Opt(opt) => opt.output.is_some() || opt.compile.dumps.dump_dir.is_some(),
+        let flags = match &mut command {
+            Command::Opt(opt) if opt.output.is_some() => {
+                return Err("a test cannot use `-o`".to_owned());
+            }
+            Command::Opt(opt) => &opt.compile,
             Command::Run(run) => {
                 if run.arguments.is_empty() {
                     run.arguments.clone_from(&self.arguments);
@@ -67,15 +70,14 @@ impl Case {
                 for link in run.link.iter_mut().filter(|link| !link.starts_with("-l")) {
                     *link = self.folder().join(&link).to_string_lossy().into_owned();
                 }
-                run.compile.dumps.dump_dir.is_some()
+                &run.compile
             }
-            _ => false,
+            _ => return Ok(command),
         };
-        if writes_files {
-            Err("a test's command may not write files".to_owned())
-        } else {
-            Ok(command)
+        if flags.dumps.dump_dir.is_some() || flags.time_passes {
+            return Err("a test cannot use `--dump-dir` or `--time-passes`".to_owned());
         }
+        Ok(command)
     }
 
     fn folder(&self) -> &Path {

@@ -48,8 +48,15 @@ impl Judge<'_> {
                 Command::Run(_) if transcript.status != REFUSED => {
                     self.output(line, command, &transcript)?
                 }
+                Command::Run(_) if self.expected.is_some() => {
+                    return Err(format!(
+                        "`{line}` is refused, but {} expects output\n{}",
+                        path.display(),
+                        transcript.err
+                    ));
+                }
                 Command::Opt(_) if self.expected.is_some() && self.has_no_run() => {
-                    self.require_same_behaviour(line, command)
+                    self.verdict.failures.extend(self.require_same_behaviour(line, command).err());
                 }
                 _ => {}
             }
@@ -125,11 +132,10 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn require_same_behaviour(&mut self, line: &str, command: &Command) {
-        if let Behaviour::Changed(how) =
-            behaviour::compare(self.case, command, self.expected.as_deref(), self.compiler)
-        {
-            self.verdict.failures.push(format!("behaviour changed under `{line}`: {how}"));
+    fn require_same_behaviour(&self, line: &str, command: &Command) -> Result<(), String> {
+        match behaviour::compare(self.case, command, self.expected.as_deref(), self.compiler) {
+            Behaviour::Changed(how) => Err(format!("behaviour changed under `{line}`: {how}")),
+            Behaviour::Same(_) | Behaviour::Unknown(_) => Ok(()),
         }
     }
 
@@ -165,29 +171,25 @@ impl Judge<'_> {
             trace
         };
         let traces: Vec<_> = self.case.commands.iter().zip(sections).map(trace).collect();
-        let written = snapshot::write(&self.case.path, &text, &traces, self.mode);
-        match (self.mode, stored) {
-            (Mode::Compare, Some(stored)) => Err(self.explain(&stored, sections, &traces)),
-            (Mode::Compare, None) => {
-                Err(format!("there is no {}; `--bless` writes this to it\n{text}", path.display()))
-            }
-            (Mode::Bless, _) => {
-                written?;
-                self.verdict.updates.push(format!("wrote {}", path.display()));
-                // Blessing must not hide a miscompilation.
-                for (line, command) in self
-                    .case
-                    .commands
-                    .iter()
-                    .filter(|(_, command)| matches!(command, Command::Opt(_)))
-                {
-                    if self.verdict.failures.is_empty() {
-                        self.require_same_behaviour(line, command);
-                    }
-                }
-                Ok(())
-            }
+        if self.mode == Mode::Compare {
+            // The difference is the failure to report, even in a folder that cannot be written to.
+            _ = snapshot::write(&self.case.path, &text, &traces, self.mode);
+            let missing =
+                || format!("there is no {}; `--bless` writes this to it\n{text}", path.display());
+            return Err(
+                stored.map_or_else(missing, |stored| self.explain(&stored, sections, &traces))
+            );
         }
+        // Without a `.out` file, nothing would find a miscompilation once its IR had been blessed.
+        if self.expected.is_none() {
+            let mut compilations =
+                self.case.commands.iter().filter(|(_, command)| matches!(command, Command::Opt(_)));
+            compilations
+                .try_for_each(|(line, command)| self.require_same_behaviour(line, command))?;
+        }
+        snapshot::write(&self.case.path, &text, &traces, self.mode)?;
+        self.verdict.updates.push(format!("wrote {}", path.display()));
+        Ok(())
     }
 
     /// Says which command differs first, after which pass, and whether the program still works.

@@ -101,6 +101,15 @@ pub fn run(compiler: &dyn Compiler, paths: &[PathBuf], mode: Mode) -> Result<Res
             verdicts.push(verdict);
         }
     }
+    let outputs: HashSet<_> = tests.iter().map(|test| test.with_extension("out")).collect();
+    let is_unchecked = |output: PathBuf| seen.contains(&output) && !outputs.contains(&output);
+    for path in all.iter().filter(|path| {
+        comment_marker(compiler, path).is_some() && is_unchecked(path.with_extension("out"))
+    }) {
+        let failure =
+            format!("it has a `.out` file, but no `{}:` comment to check that", compiler.name());
+        verdicts.push(Verdict { path: path.clone(), failures: vec![failure], updates: Vec::new() });
+    }
     if verdicts.is_empty() {
         let help = format!(
             "a test is a source or `.ir` file with a comment such as `// {}: opt`",

@@ -1,7 +1,7 @@
 //! Arithmetic and conversions. Where LLVM leaves a case undefined, the code here defines it as
 //! `filo-ssa` does.
 
-use filo_ssa::{Binary, Fault, Scalar, Unary};
+use filo_ssa::{Binary, Fault, Scalar, Unary, bitcast};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValueEnum, FloatValue, IntValue};
@@ -163,6 +163,19 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
     ) -> Built<BasicValueEnum<'ctx>> {
         let (builder, word) = (&self.builder, self.context.i64_type());
         match (a, to) {
+            (BasicValueEnum::FloatValue(a), _) => {
+                let (nan, int) = if a.get_type() == self.context.f32_type() {
+                    (bitcast(f32::NAN.into(), Scalar::U32), self.context.i32_type())
+                } else {
+                    (bitcast(f64::NAN.into(), Scalar::U64), word)
+                };
+                let is_nan = builder.build_float_compare(FloatPredicate::UNO, a, a, "")?;
+                let bits = builder.build_bit_cast(a, int, "")?.into_int_value();
+                self.bitcast(
+                    builder.build_select(is_nan, int.const_int(nan.bits(), false), bits, "")?,
+                    to,
+                )
+            }
             (BasicValueEnum::PointerValue(_), BasicTypeEnum::PointerType(_)) => Ok(a),
             (BasicValueEnum::PointerValue(a), _) => {
                 builder.build_bit_cast(builder.build_ptr_to_int(a, word, "")?, to, "")

@@ -41,6 +41,14 @@ impl Compiler<'_> {
             Op::Nop | Op::Undef => {}
             Op::Const(value) => self.emit(Action::Const { dest, bits: value.bits() }),
             Op::Copy | Op::Set | Op::Get => self.copy(dest, at[0], self.words(args[0])),
+            Op::Bitcast if operand(0) == Type::F64 => {
+                let args = [(at[0], Scalar::F64)].into();
+                self.rare(Rare::Evaluate {
+                    op,
+                    dest: (dest, result().scalar().unwrap_or(Scalar::U64)),
+                    args,
+                });
+            }
             Op::Bitcast if result().layout().size == 8 => self.copy(dest, at[0], 1),
             Op::Unary(Unary::Not) if result() == Type::BOOL => {
                 self.emit(Action::Not { dest, source: at[0] })

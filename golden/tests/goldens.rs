@@ -1,0 +1,6 @@
+//! Every golden test in this folder.
+
+#[test]
+fn goldens() {
+    filo_lab::golden::assert(&filo_engine::Filo::default(), env!("CARGO_MANIFEST_DIR"));
+}
