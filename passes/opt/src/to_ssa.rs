@@ -11,6 +11,8 @@
 //! A block gets a parameter for a variable only where definitions of it meet and it is live. Copies
 //! are left for `gvn`. A variable that some path leaves unset starts as `undef`.
 
+use std::collections::BinaryHeap;
+
 use filo_ir::{Item, List, Local, LocalMap};
 use filo_pass::{FunctionTranslation, Report, pass};
 use filo_ssa::ssa::{Block, Edge, Function, Inst};
@@ -66,52 +68,54 @@ fn variables(f: &Item<Ssa>, flow: &Flow) -> Vec<(Local, Variable)> {
     order.into_iter().map(|local| (local, std::mem::take(&mut table[local]))).collect()
 }
 
-/// The blocks where each block's dominance ends.
-fn frontiers(flow: &Flow, dominators: &Dominators) -> PerBlock<List<BlockIndex>> {
-    let mut frontiers = flow.table(List::new());
-    for &join in &flow.order {
-        for link in &flow.predecessors[join] {
-            let mut block = link.from;
-            while block != dominators.parent[join] && frontiers[block].last() != Some(&join) {
-                frontiers[block].push(join);
-                block = dominators.parent[block];
-            }
-        }
-    }
-    frontiers
-}
-
 /// The variables that each block needs a parameter for.
+///
+/// This is Sreedhar and Gao's search of the dominator tree, kept to where the variable is live. It
+/// builds no dominance frontiers, which are quadratic in the depth of a nest of loops.
 fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerBlock<List<Local>> {
-    let frontiers = frontiers(flow, dominators);
+    let mut depth = flow.table(0u32);
+    flow.order[1..].iter().for_each(|&block| depth[block] = depth[dominators.parent[block]] + 1);
     let mut merged = flow.table(List::new());
     // Each holds the last variable for which it was true, so that none is ever cleared.
-    let (mut assigns, mut is_live, mut is_met) =
-        (flow.table(None), flow.table(None), flow.table(None));
+    let [mut assigns, mut is_live, mut is_searched] = [(); 3].map(|()| flow.table(None));
     for (local, Variable { assigned_in, read_in }) in variables(f, flow) {
-        if matches!(assigned_in[..], [home] if read_in.iter().all(|&read| read != home && dominators.dominates(home, read)))
-        {
+        let reaches_all =
+            |home| read_in.iter().all(|&read| read != home && dominators.dominates(home, read));
+        if matches!(assigned_in[..], [home] if reaches_all(home)) {
             continue;
         }
         assigned_in.iter().for_each(|&block| assigns[block] = Some(local));
         let mut pending = read_in;
         while let Some(block) = pending.pop() {
             if is_live[block].replace(local) != Some(local) {
-                pending.extend(
-                    flow.predecessors[block]
-                        .iter()
-                        .map(|link| link.from)
-                        .filter(|&from| assigns[from] != Some(local)),
-                );
+                let sources = flow.predecessors[block].iter().map(|link| link.from);
+                pending.extend(sources.filter(|&from| assigns[from] != Some(local)));
             }
         }
-        let mut pending = assigned_in;
-        while let Some(block) = pending.pop() {
-            for &join in &frontiers[block] {
-                if is_live[join] == Some(local) && is_met[join].replace(local) != Some(local) {
-                    merged[join].push(local);
-                    pending.push(join);
+        let mut definitions: BinaryHeap<_> =
+            assigned_in.into_iter().map(|block| (depth[block], block)).collect();
+        while let Some((home_depth, home)) = definitions.pop() {
+            pending.push(home);
+            while let Some(block) = pending.pop() {
+                if is_searched[block].replace(local) == Some(local) {
+                    continue;
                 }
+                for join in flow.successors[block].iter().map(|link| link.to) {
+                    let leaves_home = depth[join] <= home_depth;
+                    if leaves_home
+                        && is_live[join] == Some(local)
+                        && merged[join].last() != Some(&local)
+                    {
+                        merged[join].push(local);
+                        definitions.push((depth[join], join));
+                    }
+                }
+                pending.extend(
+                    dominators.children[block]
+                        .iter()
+                        .copied()
+                        .filter(|&child| is_live[child] == Some(local)),
+                );
             }
         }
     }
