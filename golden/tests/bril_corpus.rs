@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use filo_bril::Format;
-use filo_engine::Filo;
+use filo_engine::stock;
 use filo_ir::SourceMap;
 use filo_lab::Transcript;
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl Case {
     fn filo(&self, command: &str, options: &[&str]) -> Transcript {
         let name = self.path.file_name().and_then(|name| name.to_str()).expect("it has a name");
         let folder = self.path.parent().expect("it is in a folder");
-        filo_lab::capture(&Filo::default(), folder, &[&[command, name], options].concat())
+        filo_lab::capture(&stock(), folder, &[&[command, name], options].concat())
     }
 
     fn run(&self, options: &[&str]) -> Transcript {

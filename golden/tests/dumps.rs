@@ -4,15 +4,14 @@ mod programs;
 
 use std::collections::BTreeSet;
 
-use filo_engine::Filo;
+use filo_engine::stock;
 use filo_ir::{PrintOptions, SourceMap, read_dump, write_dump};
 use programs::Program;
 use rayon::prelude::*;
 
 /// Checks the dumps that `selection` picks on the way to `form`, and returns their stages.
 fn check_dumps(program: &Program, form: &str, selection: &str) -> BTreeSet<&'static str> {
-    let (filo, scratch) =
-        (Filo::default(), tempfile::tempdir().expect("there is a temporary folder"));
+    let (filo, scratch) = (stock(), tempfile::tempdir().expect("there is a temporary folder"));
     let (options, folder) =
         (["-p", "count", "--emit", form], scratch.path().to_str().expect("its path is UTF-8"));
     let first =
@@ -55,7 +54,7 @@ fn the_goldens_resume_from_every_stage() {
         .par_iter()
         .flat_map(|program| check_dumps(program, "llvm", "--dump-changed"))
         .collect();
-    assert_eq!(stages, Filo::default().registry.stages().iter().map(|stage| stage.name).collect());
+    assert_eq!(stages, stock().registry.stages().iter().map(|stage| stage.name).collect());
 }
 
 #[test]

@@ -2,5 +2,5 @@
 
 #[test]
 fn goldens() {
-    filo_lab::golden::assert(&filo_engine::Filo::default(), env!("CARGO_MANIFEST_DIR"));
+    filo_lab::golden::assert(&filo_engine::stock(), env!("CARGO_MANIFEST_DIR"));
 }

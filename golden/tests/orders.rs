@@ -4,13 +4,13 @@ mod programs;
 
 use std::collections::BTreeSet;
 
-use filo_engine::Filo;
+use filo_engine::stock;
 use programs::Program;
 use rayon::prelude::*;
 
 /// Random orders that differ in their passes on Cfg and Ssa, the only ones that Bril meets.
 fn distinct_orders(count: usize) -> Vec<String> {
-    let registry = Filo::default().registry;
+    let registry = stock().registry;
     let is_linear = |name: &&str| {
         registry
             .signatures()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use filo_engine::Filo;
+use filo_engine::stock;
 use filo_lab::Transcript;
 
 pub struct Program {
@@ -22,7 +22,7 @@ impl Program {
                     .chain(self.arguments.iter().map(String::as_str)),
             );
         }
-        filo_lab::capture(&Filo::default(), self.path.parent().expect("it is in a folder"), &words)
+        filo_lab::capture(&stock(), self.path.parent().expect("it is in a folder"), &words)
     }
 }
 

@@ -1,19 +1,32 @@
-//! The reference compiler's registry of passes and built-in pipelines.
+//! The built-in passes and pipelines: those of the shared back end, and of the Filo language.
 
 use filo_pass::Registry;
 
-/// Every pass from Filo source to LLVM, and the pipelines `debug`, `speed`, `size` and `count`.
-pub fn registry() -> Registry {
-    let mut registry = Registry::default();
-    filo_front::register(&mut registry);
-    filo_kernel::register(&mut registry);
-    filo_lower::register(&mut registry);
-    filo_opt::register(&mut registry);
-    filo_llvm::register(&mut registry);
-    registry
-        .pipeline("debug", include_str!("../ron/debug.ron"))
-        .pipeline("speed", include_str!("../ron/speed.ron"))
-        .pipeline("size", include_str!("../ron/size.ron"))
-        .pipeline("count", include_str!("../ron/count.ron"));
-    registry
+const BACK_END: [(&str, &str); 5] = [
+    ("debug", "Pipeline()"),
+    ("speed", include_str!("../ron/speed.ron")),
+    ("size", include_str!("../ron/size.ron")),
+    ("count", include_str!("../ron/count.ron")),
+    ("backend", include_str!("../ron/backend.ron")),
+];
+
+/// Adds every pass from Filo source to Cfg, and the pipeline `debug`, which lists them.
+#[cfg(feature = "language")]
+pub fn register_language(registry: &mut Registry) {
+    filo_front::register(registry);
+    filo_kernel::register(registry);
+    filo_lower::register(registry);
+    registry.pipeline("debug", include_str!("../ron/debug.ron"));
+}
+
+/// Adds the passes on Cfg and Ssa, and each of the pipelines `debug`, `speed`, `size`, `count` and
+/// `backend` that the registry lacks. They extend each other by name, so a compiler's own `debug`
+/// or `speed` carries over to the rest.
+pub fn register_back_end(registry: &mut Registry) {
+    filo_opt::register(registry);
+    for (name, ron) in BACK_END {
+        if !registry.pipeline_names().any(|taken| taken == name) {
+            registry.pipeline(name, ron);
+        }
+    }
 }

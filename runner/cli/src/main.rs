@@ -4,5 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    filo_lab::main(&filo_engine::Filo::default())
+    filo_engine::stock().main()
 }

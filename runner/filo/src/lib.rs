@@ -1,11 +1,16 @@
 //! A data-driven nanopass compiler framework.
 //!
 //! Declare stages with [`language!`] and small passes with [`#[pass]`](pass), order the passes in
-//! RON, and implement [`lab::Compiler`] to get a whole command line with dumps and golden tests.
-//! The features `ssa`, `bril` and `llvm`, off by default, add the shared back end.
+//! RON, and assemble a [`Toolchain`](lab::Toolchain) to get a whole command line with dumps and
+//! golden tests. The features `ssa`, `bril` and `llvm` add the shared back end, and `stock` the
+//! reference compiler. All are off by default.
 
+#[cfg(feature = "ssa")]
+pub use filo_backend as backend;
 #[cfg(feature = "bril")]
 pub use filo_bril as bril;
+#[cfg(feature = "stock")]
+pub use filo_engine::stock;
 #[cfg(feature = "ssa")]
 pub use filo_eval as eval;
 pub use filo_ir as ir;
@@ -19,11 +24,12 @@ pub use filo_pass as passes;
 #[cfg(feature = "ssa")]
 pub use filo_ssa as ssa;
 
-/// What declaring stages and writing passes takes.
+/// What declaring stages, writing passes and assembling a compiler take.
 pub mod prelude {
     pub use filo_ir::{
-        Diagnostic, Id, Item, Label, List, Local, Program, Span, Stage, Symbol, list,
+        Diagnostic, Id, Item, Label, List, Local, Program, SourceFile, Span, Stage, Symbol, list,
     };
+    pub use filo_lab::{Lane, Outcome, Run, Toolchain};
     pub use filo_pass::{
         Cx, FunctionPass, FunctionTranslation, ModulePass, ProgramPass, Property, Registry, Report,
         Rewrite, Translation,

@@ -1,15 +1,16 @@
 //! The one trait through which the lab reaches a compiler.
 
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use filo_ir::{Diagnostic, Ir, SourceFile, SourceMap, StageInfo};
-use filo_pass::{Registry, Report};
+use filo_pass::{Registry, Report, Representation};
 
-/// A compiler made with Filo. Its registry and a front end are enough for `opt`, `plan`, `check`,
-/// `golden` and every dump flag; the other methods add output formats and ways to run.
+/// A compiler made with Filo, as the commands see it. [`Toolchain`](crate::Toolchain) implements
+/// it from parts.
 pub trait Compiler: Sync {
     /// The name of its command, which also marks the commands in golden tests.
     fn name(&self) -> &'static str;
@@ -30,47 +31,30 @@ pub trait Compiler: Sync {
         report: &mut Report<'_>,
     ) -> Option<Box<dyn Ir>>;
 
-    /// The stages at which `--emit ir` may end. By default that is the last one registered.
-    fn final_stages(&self) -> Vec<&'static StageInfo> {
-        self.registry().stages().last().copied().into_iter().collect()
-    }
+    /// The stages at which `--emit ir` may end.
+    fn final_stages(&self) -> Vec<&'static StageInfo>;
 
     /// What `--emit` takes besides `ir`.
-    fn formats(&self) -> Vec<Format> {
-        Vec::new()
-    }
+    fn formats(&self) -> Vec<Format>;
 
     /// Writes a program, which is in the format's stage, in one of the [`formats`](Compiler::formats).
-    fn emit(
-        &self,
-        format: &str,
-        _ir: &dyn Ir,
-        _sources: &SourceMap,
-    ) -> Result<Vec<u8>, Diagnostic> {
-        Err(Diagnostic::error(format!("this compiler cannot write `{format}`")))
-    }
+    fn emit(&self, format: &str, ir: &dyn Ir, sources: &SourceMap) -> Result<Vec<u8>, Diagnostic>;
 
     /// The stages that a lane can run, if the compiler has the lane. A whole pipeline ends at the
     /// first; the others serve `--stop-after`.
-    fn lane(&self, _lane: Lane) -> Vec<&'static StageInfo> {
-        Vec::new()
-    }
+    fn lane(&self, lane: Lane) -> Vec<&'static StageInfo>;
 
     /// Runs a program that is in one of the lane's stages.
-    fn run(&self, lane: Lane, _ir: &dyn Ir, _run: Run<'_>) -> Result<Outcome, Diagnostic> {
-        Err(Diagnostic::error(format!("this compiler has no {lane} lane")))
-    }
+    fn run(&self, lane: Lane, ir: &dyn Ir, run: Run<'_>) -> Result<Outcome, Diagnostic>;
 
     /// Writes a program that is in the lane's first stage as an executable.
     fn build(
         &self,
         lane: Lane,
-        _ir: &dyn Ir,
-        _links: &[String],
-        _output: &Path,
-    ) -> Result<(), Diagnostic> {
-        Err(Diagnostic::error(format!("the {lane} lane cannot write an executable")))
-    }
+        ir: &dyn Ir,
+        links: &[String],
+        output: &Path,
+    ) -> Result<(), Diagnostic>;
 }
 
 /// One kind of input.
@@ -88,6 +72,15 @@ pub struct FrontEnd {
     pub checked: &'static StageInfo,
     /// The lane that `run` takes unless told.
     pub lane: Lane,
+}
+
+impl FrontEnd {
+    /// Files with this extension and no comments, which are checked once they are read as stage
+    /// `S`, and which run in the evaluator.
+    pub fn new<S: Representation>(extension: &'static str) -> Self {
+        let stage = S::stage();
+        Self { kind: extension, extension, comment: None, stage, checked: stage, lane: Lane::Eval }
+    }
 }
 
 /// One kind of output.
@@ -110,7 +103,7 @@ pub enum Lane {
     Direct,
 }
 
-impl std::fmt::Display for Lane {
+impl Display for Lane {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(if *self == Lane::Eval { "eval" } else { "direct" })
     }
@@ -133,6 +126,18 @@ pub struct Run<'a> {
     pub sources: &'a SourceMap,
 }
 
+impl Run<'_> {
+    /// Ends the run well, by printing the program's value on a line.
+    pub fn answer(self, value: impl Display) -> Result<Outcome, Diagnostic> {
+        match writeln!(self.output, "{value}") {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Diagnostic::error(format!("cannot write the output: {cause}")))
+            }
+            _ => Ok(Outcome::success()),
+        }
+    }
+}
+
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
@@ -142,4 +147,16 @@ pub struct Outcome {
     pub errors: String,
     /// The instructions that it executed, if they were counted.
     pub steps: Option<u64>,
+}
+
+impl Outcome {
+    /// The program ran to its end.
+    pub fn success() -> Self {
+        Self { status: 0, errors: String::new(), steps: None }
+    }
+
+    /// The program could not go on, which is one line on standard error and the status 2.
+    pub fn trap(message: impl Display) -> Self {
+        Self { status: 2, errors: format!("error: {message}\n"), steps: None }
+    }
 }

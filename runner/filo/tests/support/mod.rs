@@ -2,11 +2,7 @@
 
 #![allow(dead_code, missing_docs, clippy::unwrap_used)]
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use filo::ir::{Ir, SourceFile, StageInfo};
-use filo::lab::{Compiler, FrontEnd, Lane, Outcome, Run, Transcript};
+use filo::lab::Transcript;
 use filo::prelude::*;
 use sugared::{Add, Double, Expr, Number, Triple};
 
@@ -108,79 +104,37 @@ fn value(item: &Item<Plain>, id: Id<plain::Expr>) -> i64 {
     }
 }
 
-pub struct Sums(Registry);
-
-impl Default for Sums {
-    fn default() -> Self {
-        let mut registry = Registry::default();
-        registry.pass::<RemoveDouble>().pass::<RemoveTriple>().pass::<ToPlain>();
-        registry.pass::<Fold>().pass::<Pad>().pass::<Lie>();
-        Self(registry)
+fn parse(file: &SourceFile, report: &mut Report<'_>) -> Option<Program<Sugared>> {
+    let (mut item, mut stack) = (Item::<Sugared>::new("main"), Vec::new());
+    let lines = file.text().lines().filter(|line| !line.starts_with('#'));
+    for word in lines.flat_map(str::split_whitespace) {
+        let expr = match (word, word.parse()) {
+            (_, Ok(number)) => Some(item.add(Number(number))),
+            ("+", _) => stack.pop().zip(stack.pop()).map(|(b, a)| item.add(Add(a, b))),
+            ("double", _) => stack.pop().map(|x| item.add(Double(x))),
+            ("triple", _) => stack.pop().map(|x| item.add(Triple(x))),
+            _ => None,
+        };
+        let Some(expr) = expr else {
+            report.diagnose(Diagnostic::error(format!("`{word}` makes no sense here")));
+            return None;
+        };
+        stack.push(expr);
     }
+    let root = stack.pop().unwrap_or_else(|| item.add(Number(0)));
+    item.set_root(root);
+    Some(Program::new(vec![item]))
 }
 
-impl Compiler for Sums {
-    fn name(&self) -> &'static str {
-        "sums"
-    }
-
-    fn registry(&self) -> &Registry {
-        &self.0
-    }
-
-    fn front_ends(&self) -> Vec<FrontEnd> {
-        let stage = Sugared::info();
-        vec![FrontEnd {
-            kind: "sum",
-            extension: "sum",
-            comment: Some("#"),
-            stage,
-            checked: stage,
-            lane: Lane::Eval,
-        }]
-    }
-
-    fn parse(
-        &self,
-        _: &str,
-        file: &Arc<SourceFile>,
-        _: &[PathBuf],
-        report: &mut Report<'_>,
-    ) -> Option<Box<dyn Ir>> {
-        let (mut item, mut stack) = (Item::<Sugared>::new("main"), Vec::new());
-        for word in file
-            .text()
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .flat_map(str::split_whitespace)
-        {
-            let expr = match (word, word.parse()) {
-                (_, Ok(number)) => Some(item.add(Number(number))),
-                ("+", _) => stack.pop().zip(stack.pop()).map(|(b, a)| item.add(Add(a, b))),
-                ("double", _) => stack.pop().map(|x| item.add(Double(x))),
-                ("triple", _) => stack.pop().map(|x| item.add(Triple(x))),
-                _ => None,
-            };
-            let Some(expr) = expr else {
-                report.diagnose(Diagnostic::error(format!("`{word}` makes no sense here")));
-                return None;
-            };
-            stack.push(expr);
-        }
-        let root = stack.pop().unwrap_or_else(|| item.add(Number(0)));
-        item.set_root(root);
-        Some(Box::new(Program::new(vec![item])))
-    }
-
-    fn lane(&self, lane: Lane) -> Vec<&'static StageInfo> {
-        if lane == Lane::Eval { vec![Plain::info()] } else { Vec::new() }
-    }
-
-    fn run(&self, _: Lane, ir: &dyn Ir, run: Run<'_>) -> Result<Outcome, Diagnostic> {
-        let main = &ir.as_stage::<Plain>().unwrap().items[0];
-        writeln!(run.output, "{}", value(main, main.root())).unwrap();
-        Ok(Outcome { status: 0, errors: String::new(), steps: None })
-    }
+pub fn sums() -> Toolchain {
+    let mut sums = Toolchain::new("sums");
+    sums.front_end::<Sugared>("sum", "#", parse).evaluator::<Plain>(|program, run| {
+        let main = &program.items[0];
+        run.answer(value(main, main.root()))
+    });
+    sums.registry.pass::<RemoveDouble>().pass::<RemoveTriple>().pass::<ToPlain>();
+    sums.registry.pass::<Fold>().pass::<Pad>().pass::<Lie>();
+    sums
 }
 
 pub struct Folder(pub tempfile::TempDir);
@@ -202,11 +156,16 @@ impl Folder {
 
     /// Runs a command line, in which `DIR` stands for the folder.
     pub fn sums(&self, line: &str) -> Transcript {
+        self.command(&sums(), line)
+    }
+
+    /// The same for any compiler.
+    pub fn command(&self, compiler: &Toolchain, line: &str) -> Transcript {
         let words: Vec<_> = line
             .split(' ')
             .map(|word| word.replace("DIR", self.0.path().to_str().unwrap()))
             .collect();
-        filo::lab::capture(&Sums::default(), self.0.path(), &words)
+        filo::lab::capture(compiler, self.0.path(), &words)
     }
 }
 
