@@ -5,6 +5,23 @@ use filo_ir::{Analysis, Aspects, Item, List};
 use crate::{BlockIndex, DATA_FIELDS, Flow, PerBlock, Ssa};
 
 /// Which reachable blocks lie on every path from the entry to another.
+///
+/// ```
+/// # use filo_ir::{Program, SourceMap};
+/// # use filo_ssa::{Dominators, Flow, Ssa};
+/// let text = "stage Ssa
+///     @f(test: bool) {
+///     .entry:  branch test, .side, .join
+///     .side:   jump .join
+///     .join:   return
+///     }";
+/// # let sources = SourceMap::default();
+/// # let f = &Program::<Ssa>::parse(&sources.add("", text), &sources).unwrap().items[0];
+/// let [entry, side, join] = f.analysis::<Flow>().order[..] else { panic!() };
+/// let dominators = f.analysis::<Dominators>();
+/// assert!(dominators.dominates(entry, join) && !dominators.dominates(side, join));
+/// assert_eq!(dominators.parent[join], entry);
+/// ```
 #[derive(Debug)]
 pub struct Dominators {
     /// Each block's nearest strict dominator. The entry is its own.

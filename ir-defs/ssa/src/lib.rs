@@ -6,8 +6,11 @@
 
 mod arithmetic;
 mod builder;
+mod dataflow;
 mod dominators;
 mod flow;
+mod liveness;
+mod loops;
 mod op;
 mod stages;
 mod types;
@@ -17,9 +20,12 @@ mod verify;
 
 pub use arithmetic::{Binary, Fault, Unary, bitcast, convert, converts, to_char};
 pub use builder::{Builder, UNNAMED};
+pub use dataflow::{Dataflow, Direction, Solution};
 pub use dominators::Dominators;
 use filo_ir::Item;
 pub use flow::{BlockIndex, DATA_FIELDS, Flow, Link, PerBlock};
+pub use liveness::{LiveSearch, Liveness};
+pub use loops::Loops;
 pub use op::{Effect, Op};
 pub use stages::{Cfg, Ssa, cfg, ssa};
 pub use types::{Layout, MAX_TYPE_SIZE, Scalar, Signature, Type};

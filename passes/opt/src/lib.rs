@@ -7,14 +7,13 @@ mod edit;
 mod from_ssa;
 mod gvn;
 mod layout_blocks;
-mod loops;
 mod saturate;
 mod sccp;
 mod simplify_cfg;
 mod to_ssa;
 
 use filo_pass::Registry;
-pub use loops::Loops;
+use filo_ssa::Loops;
 
 /// Adds the Cfg and Ssa stages, with their invariants and passes.
 pub fn register(registry: &mut Registry) {

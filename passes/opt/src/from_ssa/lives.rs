@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use filo_ir::{Item, List, Local, LocalMap};
 use filo_ssa::ssa::{Block, Function, Inst};
-use filo_ssa::{BlockIndex, Flow, Ssa};
+use filo_ssa::{BlockIndex, Flow, LiveSearch, Ssa};
 
 /// Points of the function, numbered in the order written, as disjoint ranges from start to end.
 #[derive(Clone, Default)]
@@ -66,22 +66,20 @@ pub fn of(f: &Item<Ssa>, flow: &Flow, locals: &[Local]) -> LocalMap<Life> {
     }
 
     let mut lives = LocalMap::<Life>::default();
-    let mut entered = flow.table(None);
+    let mut search = LiveSearch::new(flow);
     for &local in locals {
         let Some(Mentions { definition: (home, born), mut uses }) = mentions[local].take() else {
             continue;
         };
         // Even a value that is never read overwrites its variable.
         uses.push((home, born + 1));
-        while let Some((block, end)) = uses.pop() {
+        let readers = uses.iter().map(|&(block, _)| block).filter(|&block| block != home);
+        let entered = search.run(readers, |block| block == home);
+        let left = entered.iter().flat_map(|&block| &flow.predecessors[block]);
+        for (block, end) in left.map(|link| (link.from, extent[link.from].end)).chain(uses) {
             let start = if block == home { born } else { extent[block].start };
             let known = lives[local].0.entry(start).or_default();
             *known = end.max(*known);
-            if block != home && entered[block].replace(local) != Some(local) {
-                uses.extend(
-                    flow.predecessors[block].iter().map(|link| (link.from, extent[link.from].end)),
-                );
-            }
         }
     }
     lives
