@@ -14,6 +14,8 @@ pub enum Fault {
     DivisionByZero,
     /// `to-char` of a number that is no Unicode scalar value.
     NotACharacter,
+    /// What a custom operation says.
+    Custom(&'static str),
 }
 
 impl Fault {
@@ -22,6 +24,7 @@ impl Fault {
         match self {
             Self::DivisionByZero => "division by zero",
             Self::NotACharacter => "not a valid character",
+            Self::Custom(message) => message,
         }
     }
 }

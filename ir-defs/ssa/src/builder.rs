@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use filo_ir::{Build, Id, Item, Label, List, Local, Symbol};
 
 use crate::cfg::{Block, Branch, Edge, Exit, Fall, Function, Inst, Jump};
-use crate::{Cfg, Op, Type, Value};
+use crate::{Binary, Cfg, Op, Type, Value};
 
 /// A label that starts with this was made up for a block that had none.
 pub const UNNAMED: &str = "%";
@@ -27,12 +27,19 @@ pub struct Builder {
     blocks: List<Id<Block>>,
     label: Option<Label>,
     insts: List<Id<Inst>>,
+    export: Option<Symbol>,
 }
 
 impl Builder {
     /// Starts a function.
     pub fn new(name: impl Into<Symbol>) -> Self {
-        Self { item: Item::new(name), blocks: List::new(), label: None, insts: List::new() }
+        let (blocks, label, insts, export) = Default::default();
+        Self { item: Item::new(name), blocks, label, insts, export }
+    }
+
+    /// Lets C call the function as `symbol`, and Rust by its own name.
+    pub fn export(&mut self, symbol: impl Into<Symbol>) {
+        self.export = Some(symbol.into());
     }
 
     /// Whether a block has been started, and not yet given its exit.
@@ -66,6 +73,17 @@ impl Builder {
         self.value("const", value.ty().into(), Op::Const(value), &[])
     }
 
+    /// Appends an operation on two scalars. Its result is a `bool`, or has the type of `a`.
+    pub fn binary(&mut self, op: Binary, a: Local, b: Local) -> Local {
+        let ty = if op.is_comparison() { Type::BOOL } else { self.item.local_note(a) };
+        self.value(op.name(), ty, Op::Binary(op), &[a, b])
+    }
+
+    /// Appends a copy into a local that already exists.
+    pub fn assign(&mut self, dest: Local, source: Local) {
+        self.inst(Some(dest), Op::Copy, &[source]);
+    }
+
     /// Ends the block with a jump.
     pub fn jump(&mut self, label: Label) {
         let to = self.edge(label);
@@ -96,7 +114,8 @@ impl Builder {
         if self.is_open() || self.blocks.is_empty() {
             self.exit(Fall);
         }
-        let root = self.item.add(Function { params: params.into(), result, blocks: self.blocks });
+        let (export, blocks) = (self.export, self.blocks);
+        let root = self.item.add(Function { params: params.into(), result, export, blocks });
         self.item.set_root(root);
         self.item
     }

@@ -3,14 +3,20 @@
 //! This is where every front end meets the optimiser and the back ends, so it knows none of them.
 //! An Ssa program is a Cfg program with more rules, and [`recast`](filo_ir::Program::recast) views
 //! it as one for free: code that only reads, such as an evaluator, is written once, for Cfg.
+//!
+//! Both stages are open: another crate adds an [`Operation`], an [`OpaqueType`] or a
+//! [`RuntimeFunction`].
 
 mod arithmetic;
 mod builder;
 mod dataflow;
+mod custom;
 mod dominators;
+mod export;
 mod flow;
 mod liveness;
 mod loops;
+mod lower;
 mod op;
 mod stages;
 mod types;
@@ -21,11 +27,14 @@ mod verify;
 pub use arithmetic::{Binary, Fault, Unary, bitcast, convert, converts, to_char};
 pub use builder::{Builder, UNNAMED};
 pub use dataflow::{Dataflow, Direction, Solution};
+pub use custom::{Evaluation, Implementation, Lowering, OpaqueType, Operation, RuntimeFunction};
 pub use dominators::Dominators;
+pub use export::verify_exports;
 use filo_ir::Item;
 pub use flow::{BlockIndex, DATA_FIELDS, Flow, Link, PerBlock};
 pub use liveness::{LiveSearch, Liveness};
 pub use loops::Loops;
+pub use lower::{lower, lower_for_evaluation, lower_ssa, verify_lowered};
 pub use op::{Effect, Op};
 pub use stages::{Cfg, Ssa, cfg, ssa};
 pub use types::{Layout, MAX_TYPE_SIZE, Scalar, Signature, Type};

@@ -4,12 +4,15 @@ use std::fmt;
 
 use filo_ir::{Atom, Parsed, Parser, Printer, Symbol};
 
-use crate::{Binary, Fault, Scalar, Unary, Value, bitcast, convert, to_char};
+use crate::custom::unknown;
+use crate::{
+    Binary, Fault, Operation, RuntimeFunction, Scalar, Unary, Value, bitcast, convert, to_char,
+};
 
 /// What an instruction does. Its types are those of its locals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Op {
-    /// `x = const 1`
+    /// `x = const 1`, where `x` may have an opaque type that lowers to the constant's.
     Const(Value),
     /// `x = undef`: no value. It may be copied or passed to a block, and not otherwise used.
     Undef,
@@ -68,6 +71,10 @@ pub enum Op {
     Write,
     /// `write-text "hello"`
     WriteText(Symbol),
+    /// `x = call-runtime @f a, b`: a call to a function written in Rust.
+    Runtime(&'static RuntimeFunction),
+    /// `x = gcd a, b`: an operation that another crate defines.
+    Custom(&'static Operation),
 }
 
 /// What an optimiser may do with an instruction.
@@ -107,9 +114,25 @@ const BARE: [(&str, Op); 21] = [
     ("write", Op::Write),
 ];
 
+/// The words that start an operation which is more than one word.
+const PREFIXES: [&str; 7] =
+    ["const", "extract", "field", "write-text", "call", "address", "call-runtime"];
+
+/// The words that start an exit, which can stand where an operation could.
+const EXITS: [&str; 6] = ["jump", "branch", "return", "tail", "trap", "fall"];
+
 impl Op {
-    /// The operation that is spelt with just this word.
+    /// The built-in or registered operation that is spelt with just this word.
     pub fn from_name(name: &str) -> Option<Op> {
+        Self::built_in(name).or_else(|| Operation::named(name).map(Op::Custom))
+    }
+
+    /// Whether the text form gives this word a meaning of its own.
+    pub(crate) fn is_reserved(name: &str) -> bool {
+        Self::built_in(name).is_some() || PREFIXES.contains(&name) || EXITS.contains(&name)
+    }
+
+    fn built_in(name: &str) -> Option<Op> {
         let bare = || BARE.iter().find(|(known, _)| *known == name).map(|(_, op)| *op);
         Binary::from_name(name)
             .map(Op::Binary)
@@ -121,7 +144,7 @@ impl Op {
     pub fn names() -> impl Iterator<Item = &'static str> {
         let arithmetic =
             Binary::ALL.iter().map(|op| op.name()).chain(Unary::ALL.iter().map(|op| op.name()));
-        arithmetic.chain(BARE.iter().map(|(name, _)| *name))
+        arithmetic.chain(BARE.iter().map(|(name, _)| *name)).chain(Operation::names())
     }
 
     /// Whether the result is just the operand.
@@ -142,6 +165,8 @@ impl Op {
             Free | Store | Move | Call(_) | CallIndirect | Print | Write | WriteText(_) => {
                 Effect::Acts
             }
+            Runtime(function) => function.effect,
+            Custom(operation) => operation.effect,
         }
     }
 
@@ -156,14 +181,20 @@ impl Op {
             (Op::Convert, &[a]) => Ok(convert(a, result)),
             (Op::Bitcast, &[a]) => Ok(bitcast(a, result)),
             (Op::ToChar, &[a]) => to_char(a),
+            (Op::Custom(operation), _) => operation.apply(operands, result)?,
             _ => return None,
         })
     }
 
-    /// As [`evaluate`](Op::evaluate), for an optimiser: it declines where the operation traps, and
-    /// where the result is not finite, as Bril cannot spell that and a `NaN`'s bits vary by machine.
+    /// As [`evaluate`](Op::evaluate), for an optimiser: it declines where the operation traps or has
+    /// another effect, and where the result is not finite, as Bril cannot spell that and a `NaN`'s
+    /// bits vary by machine.
     pub fn fold(self, operands: &[Value], result: Scalar) -> Option<Value> {
-        let value = self.evaluate(operands, result)?.ok()?;
+        let value = match (self, self.effect()) {
+            (_, Effect::Observes | Effect::Acts) => return None,
+            (Op::Runtime(function), _) => function.fold(operands)?,
+            _ => self.evaluate(operands, result)?.ok()?,
+        };
         (matches!(self, Op::Const(_)) || !result.is_float() || value.as_float().is_finite())
             .then_some(value)
     }
@@ -191,6 +222,8 @@ impl Atom for Op {
                 out.text("write-text ");
                 out.quoted(&text, '"');
             }
+            Op::Runtime(function) => out.display(format_args!("call-runtime @{}", function.name)),
+            Op::Custom(operation) => out.text(operation.name),
             op => out.text(BARE.iter().find(|(_, bare)| *bare == op).expect("the rest are bare").0),
         }
     }
@@ -203,11 +236,32 @@ impl Atom for Op {
             "extract" => |input| u32::parse(input).map(Op::Extract),
             "field" => |input| u32::parse(input).map(Op::Field),
             "write-text" => |input| Ok(Op::WriteText(Symbol::new(&input.quoted('"')?))),
+            "call-runtime" => runtime_function,
             _ if input.eat("call") => return function(input).map(Op::Call),
             _ if input.eat("address") => return function(input).map(Op::Address),
-            _ => return input.word_as("an operation", Op::from_name),
+            _ => return named_operation(input),
         };
         input.eat(input.peek_word());
         rest(input)
     }
+}
+
+fn runtime_function(input: &mut Parser<'_>) -> Parsed<Op> {
+    input.expect("@")?;
+    let start = input.mark();
+    let name = input.name()?;
+    RuntimeFunction::named(&name).map(Op::Runtime).map_err(|problem| input.refuse(start, problem))
+}
+
+fn named_operation(input: &mut Parser<'_>) -> Parsed<Op> {
+    let start = input.mark();
+    let is_operation = |word: &&str| word.starts_with(char::is_alphabetic) && !EXITS.contains(word);
+    let name = input.word_as("an operation", |word| Some(word).filter(is_operation))?;
+    Op::from_name(name).ok_or_else(|| {
+        // This was meant as a destination, whose own error says more.
+        if input.peek(":") || input.peek("=") {
+            return input.expected("a destination's `:` and type");
+        }
+        input.refuse(start, unknown("operation", name, Op::names().chain(PREFIXES).chain(EXITS)))
+    })
 }

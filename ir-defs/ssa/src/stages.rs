@@ -1,6 +1,6 @@
 //! The two linear stages.
 
-use filo_ir::language;
+use filo_ir::{Symbol, language};
 
 use crate::{Op, Type};
 
@@ -9,9 +9,9 @@ language! {
     stage Cfg {
         note Local: Type;
 
-        /// A function. It starts at its first block.
-        #[syntax("({params:,})[ -> {result}] {{{blocks:\n}\n}}")]
-        Function = { params: [bind Local], result: Type?, blocks: [Block] };
+        /// A function. It starts at its first block. With an `export`, C can call it by that symbol.
+        #[syntax("({params:,})[ -> {result}][ export {export}] {{{blocks:\n}\n}}")]
+        Function = { params: [bind Local], result: Type?, export: Symbol?, blocks: [Block] };
 
         /// A straight run of instructions.
         #[syntax("{label}[({params:,})]:{insts:\n  }\n  {exit}")]

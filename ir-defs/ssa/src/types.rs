@@ -4,6 +4,9 @@ use std::fmt;
 
 use filo_ir::{Atom, Interned, Parsed, Parser, Printer, deep};
 
+use crate::OpaqueType;
+use crate::custom::unknown;
+
 /// A type whose values fit in one register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[allow(missing_docs)]
@@ -101,6 +104,8 @@ pub enum Type {
     Array(Interned<Type>, u32),
     /// `fn(A, B) -> R`, the address of a function.
     Function(Interned<Signature>),
+    /// A type that another crate defines. It is laid out as what it lowers to.
+    Opaque(&'static OpaqueType),
 }
 
 /// What a function takes and returns.
@@ -111,6 +116,28 @@ pub struct Signature {
     /// The type of its result, if it has one.
     pub result: Option<Type>,
 }
+
+impl Signature {
+    /// The same with each type [lowered](Type::lowered).
+    pub fn lowered(&self) -> Self {
+        self.map(Type::lowered)
+    }
+
+    fn map(&self, change: impl Fn(Type) -> Type) -> Self {
+        let params = self.params.iter().copied().map(&change).collect();
+        Self { params, result: self.result.map(change) }
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "fn({})", list(&self.params))?;
+        self.result.map_or(Ok(()), |result| write!(f, " -> {result}"))
+    }
+}
+
+/// How many opaque types may lie within one another.
+const MAX_OPAQUE_DEPTH: u32 = 64;
 
 /// The most bytes that one value of any type may take.
 pub const MAX_TYPE_SIZE: u64 = 1 << 31;
@@ -170,6 +197,31 @@ impl Type {
         }
     }
 
+    /// The same type with each opaque one in it replaced by what that lowers to.
+    ///
+    /// # Panics
+    ///
+    /// If an opaque type lowers to one that mentions it.
+    #[inline]
+    pub fn lowered(self) -> Type {
+        if let Type::Scalar(_) = self { self } else { self.lowered_within(0) }
+    }
+
+    fn lowered_within(self, depth: u32) -> Type {
+        let lower = |ty: Type| deep(|| ty.lowered_within(depth));
+        match self {
+            Type::Scalar(_) => self,
+            Type::Pointer(pointee) => lower(*pointee).pointer(),
+            Type::Struct(fields) => Type::structure(fields.iter().copied().map(lower)),
+            Type::Array(element, length) => lower(*element).array(length),
+            Type::Function(signature) => Type::Function(Interned::new(signature.map(lower))),
+            Type::Opaque(opaque) => {
+                assert!(depth < MAX_OPAQUE_DEPTH, "the type `{}` contains itself", opaque.name);
+                (opaque.lowers_to)().lowered_within(depth + 1)
+            }
+        }
+    }
+
     /// Its size and alignment.
     pub fn layout(self) -> Layout {
         match self {
@@ -178,6 +230,7 @@ impl Type {
                 Layout { size, align: size }
             }
             Type::Pointer(_) | Type::Function(_) => Layout { size: 8, align: 8 },
+            Type::Opaque(_) => self.lowered().layout(),
             Type::Array(element, length) => {
                 let Layout { size, align } = deep(|| element.layout());
                 Layout { size: size.saturating_mul(length.into()), align }
@@ -226,19 +279,19 @@ impl From<Scalar> for Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list =
-            |types: &[Type]| types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
         deep(|| match self {
             Type::Scalar(scalar) => scalar.fmt(f),
             Type::Pointer(pointee) => write!(f, "*{}", **pointee),
             Type::Struct(fields) => write!(f, "({})", list(fields)),
             Type::Array(element, length) => write!(f, "[{}; {length}]", **element),
-            Type::Function(signature) => {
-                write!(f, "fn({})", list(&signature.params))?;
-                signature.result.map_or(Ok(()), |result| write!(f, " -> {result}"))
-            }
+            Type::Function(signature) => signature.fmt(f),
+            Type::Opaque(opaque) => f.write_str(opaque.name),
         })
     }
+}
+
+fn list(types: &[Type]) -> String {
+    types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
 }
 
 impl Atom for Type {
@@ -263,7 +316,7 @@ impl Atom for Type {
             input.expect("]")?;
             element.array(length)
         } else {
-            return Scalar::parse(input).map(Type::Scalar);
+            return named_type(input);
         };
         if ty.layout().size > MAX_TYPE_SIZE {
             return Err(
@@ -272,6 +325,16 @@ impl Atom for Type {
         }
         Ok(ty)
     }
+}
+
+fn named_type(input: &mut Parser<'_>) -> Parsed<Type> {
+    let start = input.mark();
+    let name = input.word_as("a type", |word| Some(word).filter(|word| !word.is_empty()))?;
+    let opaque = || OpaqueType::named(name).map(Type::Opaque);
+    Scalar::from_name(name).map(Type::Scalar).or_else(opaque).ok_or_else(|| {
+        let known = Scalar::ALL.map(Scalar::name).into_iter().chain(OpaqueType::names());
+        input.refuse(start, unknown("type", name, known))
+    })
 }
 
 fn type_list(input: &mut Parser<'_>) -> Parsed<Vec<Type>> {

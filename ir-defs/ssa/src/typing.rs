@@ -17,7 +17,7 @@ impl Op {
         let calls =
             |callee: &Signature, args: &[Type]| callee.params == args && callee.result == result;
         match (self, operands, result) {
-            (Op::Const(value), [], Some(ty)) => ty == value.ty().into(),
+            (Op::Const(value), [], Some(ty)) => ty.lowered() == value.ty().into(),
             (Op::Undef, [], Some(_)) | (Op::Nop | Op::WriteText(_), [], None) => true,
             (Op::Copy | Op::Set | Op::Get, &[a], Some(ty)) => a == ty,
             (Op::Unary(op), &[Type::Scalar(a)], Some(ty)) => op.accepts(a) && ty == a.into(),
@@ -51,6 +51,11 @@ impl Op {
             (Op::Print, values, None) => {
                 values.iter().all(|ty| matches!(ty, Type::Scalar(_) | Pointer(_)))
             }
+            (Op::Custom(operation), ..) => (operation.accepts)(operands, result),
+            (Op::Runtime(function), ..) => {
+                function.params.iter().map(|&ty| Type::Scalar(ty)).eq(operands.iter().copied())
+                    && function.result.map(Type::Scalar) == result
+            }
             _ => false,
         }
     }
@@ -59,7 +64,10 @@ impl Op {
 /// The width of a type for which every pattern of bits is a value.
 fn raw_bits(ty: Type) -> Option<u32> {
     match ty {
-        Type::Scalar(Scalar::Bool | Scalar::Char) | Type::Struct(_) | Type::Array(..) => None,
+        Type::Scalar(Scalar::Bool | Scalar::Char)
+        | Type::Struct(_)
+        | Type::Array(..)
+        | Type::Opaque(_) => None,
         Type::Scalar(number) => Some(number.bits()),
         Type::Pointer(_) | Type::Function(_) => Some(64),
     }

@@ -50,6 +50,12 @@ impl Value {
         if self.ty.is_signed() { self.bits as i64 as i128 } else { self.bits as i128 }
     }
 
+    /// The number that an `i64`, or any narrower integer, stands for.
+    #[inline(always)]
+    pub const fn as_i64(self) -> i64 {
+        self.bits as i64
+    }
+
     /// The number that a float stands for.
     #[inline(always)]
     pub fn as_float(self) -> f64 {

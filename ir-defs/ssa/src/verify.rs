@@ -43,10 +43,16 @@ fn check_types(program: &Program<Cfg>) -> Verdict {
             return Err(error.at(function.span(function.root()), "the second"));
         }
     }
-    program
-        .items
-        .iter()
-        .try_for_each(|function| Typing { function, signatures: &signatures }.function())
+    program.items.iter().try_for_each(|function| check_function(function, &signatures))?;
+    crate::verify_exports(program)
+}
+
+/// Checks one function's names and types, given those of the functions that it may call.
+pub(crate) fn check_function(
+    function: &Item<Cfg>,
+    signatures: &FxHashMap<Symbol, Signature>,
+) -> Verdict {
+    Typing { function, signatures }.function()
 }
 
 struct Typing<'a> {
@@ -65,7 +71,7 @@ impl Typing<'_> {
 
     fn function(&self) -> Verdict {
         let f = self.function;
-        let cfg::Function { params, result, blocks } = f.get(f.root());
+        let cfg::Function { params, result, blocks, .. } = f.get(f.root());
         if blocks.is_empty() {
             return self.fail(f.root(), "there is no block".to_owned());
         }
@@ -164,7 +170,7 @@ impl Typing<'_> {
     }
 }
 
-fn describe(types: &[Type]) -> String {
+pub(crate) fn describe(types: &[Type]) -> String {
     let names: Vec<_> = types.iter().map(|ty| format!("`{ty}`")).collect();
     if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
 }

@@ -45,7 +45,7 @@ fn every_kind_of_line_reads_back() {
 #[test]
 fn mistakes_are_named() {
     let cases = [
-        ("x: i64 = ad n, n\nreturn", "expected an operation, found `ad`"),
+        ("x: i64 = ad n, n\nreturn", "unknown operation `ad`; did you mean `add`?"),
         ("x: bool = add n, n\nreturn", "`add` cannot take `i64`, `i64` and give `bool`"),
         ("print y\nreturn", "`y` is never defined"),
         ("n: i64 = const 1\nreturn", "`n` is defined twice"),

@@ -13,8 +13,10 @@ use crate::{Function, Instruction, Item as Line, Literal, Name, Opcode, Paramete
 
 type Exported<T = ()> = Result<T, Diagnostic>;
 
-/// The same program in Bril, or the first thing in it that Bril cannot express.
+/// The same program in Bril, with any custom operations lowered, or the first thing in it that
+/// Bril cannot express.
 pub fn export(program: &filo_ir::Program<Cfg>) -> Result<Program, Diagnostic> {
+    let program = &filo_ssa::lower(program)?;
     let names = || program.items.iter().map(|function| function.name);
     let (spellings, _) = spell_all(names().collect());
     let callees = names().zip(spellings).collect();
@@ -46,7 +48,7 @@ struct Exporter<'a> {
 impl Exporter<'_> {
     fn run(mut self) -> Exported<Function> {
         let f = self.function;
-        let cfg::Function { params, result, blocks } = f.get(f.root());
+        let cfg::Function { params, result, blocks, .. } = f.get(f.root());
         let name = self.name(self.callees[&f.name]);
         let result = result.map(|ty| self.ty(ty)).transpose()?;
         let parameters = self.variables(&params)?.into_iter();

@@ -42,3 +42,19 @@ pub(crate) fn object(_: &str) -> Result<Vec<u8>, Diagnostic> {
 pub(crate) fn run(_: &[u8], _: &[(&str, usize)], _: &[String]) -> Result<i32, Diagnostic> {
     absent()
 }
+
+pub(crate) enum Code {}
+
+impl Code {
+    pub fn call(&self, _: usize, _: &mut [u64]) {
+        match *self {}
+    }
+}
+
+pub(crate) fn load(
+    _: &str,
+    _: &[(&str, usize)],
+    _: usize,
+) -> Result<(Code, Vec<crate::Export>), Diagnostic> {
+    absent()
+}

@@ -4,12 +4,14 @@
 //! With neither it keeps its whole interface, and what needs LLVM says what to install.
 
 mod emit_llvm;
+mod library;
 mod module;
 #[cfg_attr(not(feature = "llvm"), path = "absent.rs")]
 mod native;
 mod run_llvm;
 
 pub use emit_llvm::EmitLlvm;
+pub use library::{Export, Library};
 pub use module::{Llvm, Module};
 pub use run_llvm::{Passes, RunLlvm};
 

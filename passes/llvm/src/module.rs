@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use filo_ir::{Diagnostic, Ir, PrintOptions, SourceFile, SourceMap, StageInfo};
 use filo_pass::Representation;
+use filo_ssa::RuntimeFunction;
 
-use crate::{FUNCTION_PREFIX, native};
+use crate::{FUNCTION_PREFIX, Library, native};
 
 /// The stage whose programs are [`Module`]s.
 pub enum Llvm {}
@@ -76,6 +77,30 @@ impl Module {
     pub fn run(&self, symbols: &[(&str, usize)], arguments: &[String]) -> Result<u8, Diagnostic> {
         self.require_main()?;
         native::run(&self.object()?, symbols, arguments).map(|status| status as u8)
+    }
+
+    /// Compiles the module into this process, for its exports to be called.
+    ///
+    /// `symbols` are the names and addresses of its runtime. Its code must run on a stack of
+    /// `stack_size` bytes that is aligned to that size, which is a power of two.
+    pub fn load(
+        &self,
+        symbols: &[(&str, usize)],
+        stack_size: usize,
+    ) -> Result<Library, Diagnostic> {
+        let (code, exports) = native::load(&self.text, symbols, stack_size)?;
+        Ok(Library { code, exports })
+    }
+
+    /// The runtime functions that it calls, which must have been registered.
+    pub fn runtime_functions(&self) -> Result<Vec<&'static RuntimeFunction>, Diagnostic> {
+        let declarations = self.text.lines().filter(|line| line.starts_with("declare "));
+        let symbols = declarations.filter_map(|line| line.split(['@', '(']).nth(1));
+        let names = symbols.filter_map(|symbol| symbol.strip_prefix(RuntimeFunction::PREFIX));
+        let repair = "call the `register` of the module that declares it";
+        names
+            .map(|name| RuntimeFunction::named(name).map_err(|e| Diagnostic::error(e).help(repair)))
+            .collect()
     }
 
     /// The text of one function.

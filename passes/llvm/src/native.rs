@@ -2,9 +2,11 @@
 
 #![allow(unsafe_code, reason = "inkwell wraps neither ORC nor LLVM's fatal errors")]
 
+mod bits;
 mod codegen;
 mod emit;
 mod jit;
+mod library;
 mod pipeline;
 mod session;
 mod text;
@@ -12,6 +14,7 @@ mod text;
 pub(crate) use codegen::{assembly, object};
 pub(crate) use emit::emit;
 pub(crate) use jit::run;
+pub(crate) use library::{Code, load};
 pub(crate) use pipeline::{check_pipeline, optimise};
 pub(crate) use text::{check_syntax, verify};
 

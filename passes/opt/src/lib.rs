@@ -7,6 +7,7 @@ mod edit;
 mod from_ssa;
 mod gvn;
 mod layout_blocks;
+mod lower_operations;
 mod saturate;
 mod sccp;
 mod simplify_cfg;
@@ -14,6 +15,7 @@ mod to_ssa;
 
 use filo_pass::Registry;
 use filo_ssa::Loops;
+pub use lower_operations::Lowered;
 
 /// Adds the Cfg and Ssa stages, with their invariants and passes.
 pub fn register(registry: &mut Registry) {
@@ -26,6 +28,7 @@ pub fn register(registry: &mut Registry) {
         .pass::<simplify_cfg::SimplifyCfg>()
         .pass::<dce::Dce>()
         .pass::<saturate::Saturate>()
+        .pass::<lower_operations::LowerOperations>()
         .pass::<from_ssa::FromSsa>()
         .pass::<layout_blocks::LayoutBlocks>();
 }

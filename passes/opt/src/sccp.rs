@@ -172,8 +172,8 @@ impl<'a> Solver<'a> {
             if let Knowledge::Constant(value) = self.values[arg] { Some(value) } else { None }
         };
         let operands: Option<List<_>> = args.iter().map(constant).collect();
-        let value =
-            operands.and_then(|operands| op.fold(&operands, self.f.local_note(dest).scalar()?));
+        let value = operands
+            .and_then(|operands| op.fold(&operands, self.f.local_note(dest).lowered().scalar()?));
         self.learn(dest, value.map_or(Knowledge::Varies, Knowledge::Constant));
     }
 

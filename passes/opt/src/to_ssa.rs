@@ -26,12 +26,16 @@ pub struct ToSsa;
 
 impl FunctionTranslation for ToSsa {
     fn translate(&self, function: Item<Cfg>, (): &(), _: &mut Report<'_>) -> Option<Item<Ssa>> {
-        let mut f = with_explicit_flow(function);
-        let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
-        let merged = merged_variables(&f, &flow, &dominators);
-        Renamer::default().rename(&mut f, &flow, &dominators, &merged);
-        Some(f)
+        Some(to_ssa(function))
     }
+}
+
+pub(crate) fn to_ssa(function: Item<Cfg>) -> Item<Ssa> {
+    let mut f = with_explicit_flow(function);
+    let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
+    let merged = merged_variables(&f, &flow, &dominators);
+    Renamer::default().rename(&mut f, &flow, &dominators, &merged);
+    f
 }
 
 #[derive(Clone, Default)]

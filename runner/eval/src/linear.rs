@@ -14,18 +14,23 @@ mod simplify;
 mod zeroed;
 
 use filo_ir::{Program, Span};
-use filo_ssa::{Cfg, MAIN, main_parameters, signature_of};
+use filo_ssa::{Cfg, MAIN, lower_for_evaluation, main_parameters, signature_of};
 
 use crate::{Outcome, Run, Stop};
 
 /// Runs a verified Cfg program, or an Ssa program [recast](Program::recast) as one.
 ///
-/// Its steps are the instructions and exits executed, other than `fall`.
+/// Its steps are the instructions and exits executed, other than `fall`. A custom operation counts
+/// as one if it has an evaluation, and otherwise as its lowering does.
 pub fn evaluate(program: &Program<Cfg>, run: Run<'_>) -> Outcome {
-    match main_call(program, &run) {
-        Ok((main, arguments)) => machine::run(&compile::compile(program), main, &arguments, run),
-        Err(stop) => Outcome { result: Err(stop), steps: 0 },
-    }
+    let attempt = || {
+        let program = lower_for_evaluation(program).map_err(|error| {
+            Stop::trap(format!("{}: {}", error.message, error.notes.join("; ")), error.span())
+        })?;
+        let (main, arguments) = main_call(&program, &run)?;
+        Ok(machine::run(&compile::compile(&program), main, &arguments, run))
+    };
+    attempt().unwrap_or_else(|stop| Outcome { result: Err(stop), steps: 0 })
 }
 
 /// The index of `main`, and the bits of its arguments.

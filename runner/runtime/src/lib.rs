@@ -3,18 +3,30 @@
 //! The one source serves three users, so they cannot disagree. Executables link [`OBJECT`], the JIT
 //! takes the addresses in [`symbols`], and the evaluators call [`format`](mod@format) and
 //! [`arguments`]. It needs the C library but not Rust's, which keeps executables small.
+//!
+//! Within a compiler it also has Rust's, for [`functions!`] and for calls from a [`host`].
 
 #![no_std]
 #![allow(unsafe_code, reason = "generated code calls in through the C ABI")]
 
+#[cfg(not(standalone))]
+extern crate std;
+
 pub mod arguments;
 pub mod format;
+#[cfg(not(standalone))]
+pub mod functions;
+#[cfg(not(standalone))]
+pub mod host;
 mod memory;
 mod output;
+mod report;
 mod signals;
 mod start;
 mod trap;
 
+#[cfg(not(standalone))]
+pub use functions::compile;
 pub use memory::prefer_huge_pages;
 pub use signals::limit_time;
 pub use start::STACK_SIZE;
@@ -25,6 +37,7 @@ pub use trap::{OUT_OF_MEMORY, STACK_OVERFLOW, TIME_LIMIT, TRAP_STATUS};
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
 
 /// The name and address of every function that generated code may call.
+#[cfg(not(standalone))]
 pub fn symbols() -> impl Iterator<Item = (&'static str, usize)> {
     macro_rules! table {
         ($($module:ident::$name:ident),* $(,)?) => {
@@ -34,6 +47,10 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, usize)> {
     let table = table![
         start::filo_rt_start,
         trap::filo_rt_trap,
+        trap::filo_rt_report,
+        host::filo_rt_landing,
+        host::filo_rt_overflow,
+        output::filo_rt_flush,
         memory::filo_rt_alloc,
         memory::filo_rt_free,
         output::filo_rt_print_text,

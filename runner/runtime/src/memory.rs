@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use crate::trap::{OUT_OF_MEMORY, trap};
+use crate::trap::{OUT_OF_MEMORY, stop};
 
 /// Uninitialised room for `bytes` bytes. It never returns null.
 #[unsafe(no_mangle)]
@@ -10,7 +10,7 @@ pub(crate) extern "C" fn filo_rt_alloc(bytes: usize) -> *mut c_void {
     // SAFETY: `malloc` has no precondition.
     let block = unsafe { libc::malloc(bytes.max(1)) };
     if block.is_null() {
-        trap(OUT_OF_MEMORY);
+        stop(OUT_OF_MEMORY);
     }
     prefer_huge_pages(block, bytes);
     block

@@ -7,7 +7,7 @@ use core::sync::atomic::{Ordering, compiler_fence};
 use crate::format::{BrilFloat, Shortest};
 use crate::trap::trap;
 
-const CAPACITY: usize = 64 * 1024;
+pub(crate) const CAPACITY: usize = 64 * 1024;
 
 static mut BUFFER: [u8; CAPACITY] = [0; CAPACITY];
 static mut PENDING: usize = 0;
@@ -29,6 +29,26 @@ pub(crate) fn flush() {
         core::slice::from_raw_parts((&raw const BUFFER).cast(), length)
     };
     send(pending);
+}
+
+/// Writes out what C code in this process has printed, which came first or would be lost.
+pub(crate) fn flush_c_streams() {
+    // SAFETY: null stands for every stream.
+    unsafe { libc::fflush(core::ptr::null_mut()) };
+}
+
+/// Called as an exported function returns.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn filo_rt_flush() {
+    #[cfg(not(standalone))]
+    if crate::host::Running::get().is_some() {
+        return;
+    }
+    // SAFETY: one thread uses the buffer.
+    if unsafe { PENDING } > 0 {
+        flush_c_streams();
+        flush();
+    }
 }
 
 fn send(bytes: &[u8]) {
@@ -65,10 +85,15 @@ pub(crate) fn write_all(file: c_int, mut bytes: &[u8]) -> Result<(), c_int> {
 }
 
 #[inline]
-fn print(bytes: &[u8]) {
+pub(crate) fn print(bytes: &[u8]) {
+    #[cfg(not(standalone))]
+    if let Some(call) = crate::host::Running::get() {
+        return call.print(bytes);
+    }
     // SAFETY: one thread uses the buffer, and the copy is made only when there is room for it.
     unsafe {
         if bytes.len() > CAPACITY - PENDING {
+            flush_c_streams();
             flush();
             if bytes.len() > CAPACITY {
                 return send(bytes);

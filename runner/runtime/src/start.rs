@@ -13,7 +13,7 @@ use crate::{output, signals};
 pub const STACK_SIZE: usize = 512 << 20;
 
 /// Generated code probes each page of a large frame. This much is for C code that does not.
-const GUARD_SIZE: usize = 1 << 20;
+pub(crate) const GUARD_SIZE: usize = 1 << 20;
 
 /// The program's `main`, given the bits of its arguments.
 type Entry = unsafe extern "C" fn(arguments: *const u64);

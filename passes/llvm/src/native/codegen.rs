@@ -9,6 +9,7 @@ use inkwell::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMDisposeMessage};
 use inkwell::llvm_sys::core::{LLVMGetBufferSize, LLVMGetBufferStart};
 use inkwell::llvm_sys::prelude::{LLVMBool, LLVMMemoryBufferRef, LLVMModuleRef};
 use inkwell::llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineRef};
+use inkwell::module::Module;
 
 use super::pipeline::OPTIMISED;
 use super::session::{self, Session, machine};
@@ -34,6 +35,18 @@ pub(crate) fn object(text: &str) -> Result<Vec<u8>, Diagnostic> {
 fn generate(text: &str, kind: LLVMCodeGenFileType) -> Result<Vec<u8>, Diagnostic> {
     let session = Session::new()?;
     let module = super::text::load(&session, text)?;
+    generate_from(&session, &module, kind)
+}
+
+pub(super) fn object_of(session: &Session, module: &Module) -> Result<Vec<u8>, Diagnostic> {
+    generate_from(session, module, LLVMCodeGenFileType::LLVMObjectFile)
+}
+
+fn generate_from(
+    session: &Session,
+    module: &Module,
+    kind: LLVMCodeGenFileType,
+) -> Result<Vec<u8>, Diagnostic> {
     let machine = machine(match module.get_flag(OPTIMISED) {
         Some(_) => OptimizationLevel::Aggressive,
         None => OptimizationLevel::None,

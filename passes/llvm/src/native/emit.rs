@@ -2,8 +2,10 @@
 
 mod arithmetic;
 mod entry;
+mod export;
 mod function;
 mod instruction;
+mod runtime_function;
 mod types;
 
 use std::cell::RefCell;
@@ -44,11 +46,18 @@ pub(crate) fn emit(program: &Program<Ssa>, sources: &SourceMap) -> Result<String
         strings: RefCell::default(),
     };
     let main = program.item(MAIN);
-    // With a `main` the program is whole, and LLVM may change or drop any other function.
-    let linkage = if main.is_some() { Linkage::Internal } else { Linkage::External };
+    let export = |f: &Item<Ssa>| Some((f.name, f.field(f.root(), ssa::Function::EXPORT)?));
+    let exports: Vec<_> = program.items.iter().filter_map(export).collect();
+    // Where a program says how it is entered, LLVM may change or drop any other function.
+    let is_whole = main.is_some() || !exports.is_empty();
+    let linkage = if is_whole { Linkage::Internal } else { Linkage::External };
     program.items.iter().for_each(|function| emitter.declare(function, linkage));
     program.items.iter().try_for_each(|function| emitter.define(function)).map_err(error)?;
     main.map(|main| emitter.define_entry(main)).transpose()?;
+    let prints = !exports.is_empty() && emitter.prints();
+    for (name, symbol) in exports {
+        emitter.define_export(name, symbol, prints).map_err(error)?;
+    }
 
     for unused in runtime.into_iter().filter(|each| types::is_unused(*each)) {
         // SAFETY: nothing refers to the declaration.
@@ -81,7 +90,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             self.module.add_function(&name, self.function_type(&signature), Some(linkage));
         function.set_call_conventions(self.convention);
         let attributes = [
-            self.context.create_enum_attribute(Attribute::get_named_enum_kind_id("nounwind"), 0),
+            self.attribute("nounwind"),
             // A large frame must not step over the guard at the end of the stack.
             self.context.create_string_attribute("probe-stack", "inline-asm"),
         ];
@@ -89,6 +98,10 @@ impl<'ctx> Emitter<'_, 'ctx> {
             .into_iter()
             .for_each(|each| function.add_attribute(AttributeLoc::Function, each));
         self.functions.insert(item.name, (function, signature));
+    }
+
+    fn attribute(&self, name: &str) -> Attribute {
+        self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0)
     }
 
     fn call_runtime(

@@ -49,14 +49,14 @@ fn c_string(text: &str) -> Result<CString, String> {
     CString::new(text).map_err(|error| error.to_string())
 }
 
-struct Jit {
+pub(super) struct Jit {
     raw: LLVMOrcLLJITRef,
     /// Why linking failed. The look-up that started it learns only that it did.
     cause: Box<Mutex<Option<String>>>,
 }
 
 impl Jit {
-    fn new() -> Result<Self, String> {
+    pub fn new() -> Result<Self, String> {
         extern "C" fn on_error(cause: *mut c_void, error: LLVMErrorRef) {
             // SAFETY: `cause` is the box below, which outlives the JIT, and the error is ours.
             let (cause, result) =
@@ -75,7 +75,7 @@ impl Jit {
     }
 
     /// Symbols that are not defined here are looked for in the process, as `memcpy` is.
-    fn define(&self, symbols: &[(&str, usize)]) -> Result<(), String> {
+    pub fn define(&self, symbols: &[(&str, usize)]) -> Result<(), String> {
         let exported = LLVMJITSymbolGenericFlags::LLVMJITSymbolGenericFlagsExported as u8;
         let mut pairs = Vec::new();
         for &(name, address) in symbols {
@@ -93,7 +93,7 @@ impl Jit {
         }
     }
 
-    fn add(&self, object: &[u8]) -> Result<(), String> {
+    pub fn add(&self, object: &[u8]) -> Result<(), String> {
         let (start, size) = (object.as_ptr().cast(), object.len());
         // SAFETY: the buffer is a copy, which the JIT takes over.
         unsafe {
@@ -105,7 +105,7 @@ impl Jit {
     }
 
     /// Links all that `name` needs, so a missing symbol is an error here and not a crash later.
-    fn address(&self, name: &CStr) -> Result<*const (), String> {
+    pub fn address(&self, name: &CStr) -> Result<*const (), String> {
         let mut address = 0;
         // SAFETY: the JIT is live, and the error is consumed once.
         let found =

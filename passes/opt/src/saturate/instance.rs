@@ -2,9 +2,9 @@
 
 use filo_eqsat::{Guard, Pattern, Rule, Term};
 use filo_ir::Diagnostic;
-use filo_ssa::{Binary, Op, Scalar, Unary, Value};
+use filo_ssa::{Binary, Op, Scalar, Type, Unary, Value};
 
-use super::operator::Operator;
+use super::operator::{Operator, suits_rules};
 
 const CONDITIONS: [&str; 4] = ["constant", "nonzero", "signed", "unsigned"];
 
@@ -26,11 +26,12 @@ pub fn check_words(rule: &Rule) -> Result<(), Diagnostic> {
     {
         let (head, given) = (&term.head, term.operands.len());
         match arity(head) {
+            None if given > 0 && is_custom(head) => {}
             Some(wanted) if wanted != given => {
                 return Err(error(term, format!("`{head}` takes {wanted} operands, not {given}")));
             }
             None if given > 0 => {
-                let known = Op::names().filter(|name| arity(name).is_some());
+                let known = Op::names().filter(|name| arity(name).is_some() || is_custom(name));
                 return Err(error(term, format!("a rule cannot use the operation `{head}`"))
                     .suggest(head, known));
             }
@@ -62,6 +63,11 @@ fn arity(operation: &str) -> Option<usize> {
         Op::Select => Some(3),
         _ => None,
     }
+}
+
+/// A custom operation has its typing rule in place of an arity.
+fn is_custom(operation: &str) -> bool {
+    matches!(Op::from_name(operation), Some(Op::Custom(operation)) if suits_rules(operation))
 }
 
 /// A bare number takes any type of its own kind that can hold it.
@@ -117,14 +123,23 @@ impl<'a> Typing<'a> {
             ));
         }
         let op = Op::from_name(&term.head)?;
-        let on = if matches!(op, Op::Binary(op) if op.is_comparison()) { self.ty } else { gives };
+        let takes = |on: Scalar| {
+            let operands = vec![Type::Scalar(on); term.operands.len()];
+            op.accepts(&operands, Some(gives.into()), |_| None)
+        };
+        let on = match op {
+            Op::Binary(op) if op.is_comparison() => self.ty,
+            Op::Custom(_) => [gives, self.ty].into_iter().find(|&on| takes(on))?,
+            _ => gives,
+        };
         self.uses_ty |= on == self.ty;
         let fits = match op {
             Op::Unary(op) => Unary::accepts(op, on),
             Op::Binary(op) => Binary::result(op, on) == Some(gives),
             _ => true,
         };
-        let types = [if op == Op::Select { Scalar::Bool } else { on }, on, on];
+        let first = if op == Op::Select { Scalar::Bool } else { on };
+        let types = std::iter::once(first).chain(std::iter::repeat(on));
         let operands = term
             .operands
             .iter()

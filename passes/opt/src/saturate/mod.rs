@@ -21,15 +21,17 @@ use filo_eqsat::{Class, Graph, Limits, Stop};
 use filo_ir::{Diagnostic, Item, List, Local, LocalMap};
 use filo_pass::{Cx, FunctionPass, pass};
 use filo_ssa::ssa::{Block, Inst};
-use filo_ssa::{Flow, Op, Scalar, Ssa};
-use operator::Operator;
+use filo_ssa::{Flow, Op, Scalar, Ssa, Type};
+use operator::{Operator, suits_rules};
 use rules::Rules;
+
+use crate::Lowered;
 
 /// Room for even the smallest function's graph to grow.
 const SPARE_NODES: usize = 256;
 
 /// Finds what each value is equal to under rewrite rules, and computes it the cheapest way.
-#[pass(stage = Ssa, scope = function)]
+#[pass(stage = Ssa, scope = function, breaks(Lowered))]
 pub struct Saturate {
     /// The rules: built-in sets by name, and files by their path from the pipeline.
     #[default(["arith", "logic", "compare", "float"])]
@@ -85,15 +87,18 @@ impl Values {
             else {
                 continue;
             };
+            let is_arithmetic = match op {
+                Op::Const(_) | Op::Unary(_) | Op::Binary(_) => true,
+                Op::Select | Op::Convert | Op::Bitcast => true,
+                Op::Custom(operation) => {
+                    suits_rules(operation)
+                        && args.iter().all(|&arg| f.local_note(arg) == Type::Scalar(on))
+                }
+                _ => false,
+            };
             if let Op::Copy = op {
                 values.classes[dest] = Some(values.class(args[0]));
-            } else if let Op::Const(_)
-            | Op::Unary(_)
-            | Op::Binary(_)
-            | Op::Select
-            | Op::Convert
-            | Op::Bitcast = op
-            {
+            } else if is_arithmetic {
                 let operands: List<_> = args.iter().map(|&arg| values.class(arg)).collect();
                 values.classes[dest] =
                     Some(values.graph.add(Operator::Typed { op, on, gives }, operands));

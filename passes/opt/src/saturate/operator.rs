@@ -1,7 +1,7 @@
 //! Ssa's operations on scalars, as an e-graph's operators.
 
 use filo_ir::List;
-use filo_ssa::{Op, Scalar, Value};
+use filo_ssa::{Effect, Op, Operation, Scalar, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Operator {
@@ -32,6 +32,11 @@ impl Operator {
             operands.iter().map(|operand| operand.value()).collect::<Option<_>>()?;
         by(op, &values, gives).map(Self::constant)
     }
+}
+
+/// Whether a custom operation can go in an e-graph, and a rule about it can be tried.
+pub fn suits_rules(operation: &Operation) -> bool {
+    matches!(operation.effect, Effect::Pure | Effect::MayTrap) && operation.evaluate.is_some()
 }
 
 impl filo_eqsat::Operator for Operator {

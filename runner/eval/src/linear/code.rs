@@ -5,7 +5,7 @@
 //! memory. Parameters come first, so a caller puts arguments just past the end of its own frame.
 
 use filo_ir::{Name, Span, Symbol};
-use filo_ssa::{Op, Scalar};
+use filo_ssa::{Op, RuntimeFunction, Scalar};
 
 /// A register of the running frame.
 pub type Register = u32;
@@ -142,6 +142,11 @@ pub enum Rare {
     Evaluate {
         op: Op,
         dest: (Register, Scalar),
+        args: Box<[(Register, Scalar)]>,
+    },
+    CallRuntime {
+        function: &'static RuntimeFunction,
+        dest: Register,
         args: Box<[(Register, Scalar)]>,
     },
     Select {

@@ -138,8 +138,8 @@ fn skeleton(predecessors: &[List<usize>]) -> Item<Ssa> {
         };
         f.add(ssa::Block { label, params: List::new(), insts: List::new(), exit })
     });
-    let function = ssa::Function { params: List::new(), result: None, blocks: blocks.collect() };
-    let root = f.add(function);
+    let blocks = blocks.collect();
+    let root = f.add(ssa::Function { params: List::new(), result: None, export: None, blocks });
     f.set_root(root);
     f
 }

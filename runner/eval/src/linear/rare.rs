@@ -56,6 +56,13 @@ pub fn execute(
             let result = op.evaluate(&operands, dest.1).expect("its operands decide it");
             r.set(dest.0, result.map_err(Fault::message).map_err(trap)?.bits());
         }
+        Rare::CallRuntime { function, dest, ref args } => {
+            let arguments: List<_> = args.iter().map(|&arg| r.value(arg)).collect();
+            let mut printed = String::new();
+            let result = (function.call)(&arguments, &mut printed);
+            out.write_all(printed.as_bytes())?;
+            r.set(dest, result.map_err(trap)?);
+        }
         Rare::Select { dest, test, sources, words } => {
             let [to, from, size] =
                 [dest, sources[usize::from(r.get(test) == 0)], words].map(|n| u64::from(n) * 8);

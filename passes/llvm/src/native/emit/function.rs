@@ -215,12 +215,16 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
         self.context.insert_basic_block_after(self.current_block(), name)
     }
 
+    /// A new block at the end of the function, for what seldom runs.
+    pub fn last_block(&self, name: &str) -> BasicBlock<'ctx> {
+        self.context.append_basic_block(self.function, name)
+    }
+
     pub fn trap_if(&self, failed: IntValue<'ctx>, message: &str) -> Built {
         if failed.get_zero_extended_constant() == Some(0) {
             return Ok(());
         }
-        let (fine, trap) =
-            (self.next_block("fine"), self.context.append_basic_block(self.function, "trap"));
+        let (fine, trap) = (self.next_block("fine"), self.last_block("trap"));
         self.builder.build_conditional_branch(failed, trap, fine)?;
         self.builder.position_at_end(trap);
         self.trap(message)?;
@@ -229,12 +233,16 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
     }
 
     fn trap(&self, message: &str) -> Built {
-        let text = match self.sources.position(self.span) {
-            Some(position) => self.text(&format!("{message} at {position}")),
-            None => self.text(message),
-        };
-        self.call_runtime("filo_rt_trap", &text)?;
+        self.call_runtime("filo_rt_trap", &self.text(&self.placed(message)))?;
         self.builder.build_unreachable().map(drop)
+    }
+
+    /// A trap's message, with the position of what is being emitted.
+    pub fn placed(&self, message: &str) -> String {
+        match self.sources.position(self.span) {
+            Some(position) => format!("{message} at {position}"),
+            None => message.to_owned(),
+        }
     }
 }
 

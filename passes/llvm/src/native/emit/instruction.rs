@@ -27,6 +27,7 @@ impl<'ctx> FunctionEmitter<'_, 'ctx> {
             (Op::Call(_) | Op::CallIndirect, _) => {
                 Ok(self.call(op, args, None)?.try_as_basic_value().basic())
             }
+            (Op::Runtime(function), _) => self.call_runtime_function(function, args),
             (_, Some(ty)) => self.compute(op, args, ty).map(Some),
             (_, None) => self.perform(op, args).map(|()| None),
         }

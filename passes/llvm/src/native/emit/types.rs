@@ -7,6 +7,7 @@ use inkwell::types::{BasicType, BasicTypeEnum, FunctionType, PointerType};
 use inkwell::values::{BasicValue, BasicValueEnum, FunctionValue, IntValue};
 
 use super::{Built, Emitter};
+use crate::native::bits::from_bits;
 
 impl<'ctx> Emitter<'_, 'ctx> {
     pub(super) fn ty(&self, ty: Type) -> BasicTypeEnum<'ctx> {
@@ -21,6 +22,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
             Type::Scalar(Scalar::F32) => self.context.f32_type().into(),
             Type::Scalar(Scalar::F64) => self.context.f64_type().into(),
             Type::Pointer(_) | Type::Function(_) => self.pointer_type().into(),
+            Type::Opaque(_) => self.ty(ty.lowered()),
             Type::Array(element, length) => deep(|| self.ty(*element)).array_type(length).into(),
             Type::Struct(fields) => {
                 let fields: Vec<_> = fields.iter().map(|&field| deep(|| self.ty(field))).collect();
@@ -57,17 +59,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
         word: IntValue<'ctx>,
         ty: Scalar,
     ) -> Built<BasicValueEnum<'ctx>> {
-        let integer = match ty {
-            Scalar::F32 => Scalar::U32,
-            Scalar::F64 => Scalar::U64,
-            other => other,
-        };
-        let bits = self.builder.build_int_truncate_or_bit_cast(
-            word,
-            self.ty(integer.into()).into_int_type(),
-            "",
-        )?;
-        self.builder.build_bit_cast(bits, self.ty(ty.into()), "")
+        from_bits(&self.builder, self.context, word, self.ty(ty.into()))
     }
 }
 

@@ -37,6 +37,7 @@ impl Compiler<'_> {
         let f = self.f;
         let operand = |index: usize| f.local_note(args[index]);
         let result = || f.local_note(step.dest.expect("the operation has a result"));
+        let scalars = || (0..at.len()).map(|index| (at[index], scalar(operand(index)))).collect();
         match op {
             Op::Nop | Op::Undef => {}
             Op::Const(value) => self.emit(Action::Const { dest, bits: value.bits() }),
@@ -54,9 +55,11 @@ impl Compiler<'_> {
                 self.emit(Action::Not { dest, source: at[0] })
             }
             Op::Binary(op) => self.binary(op, step, (dest, scalar(result())), &at),
-            Op::Unary(_) | Op::Convert | Op::Bitcast | Op::ToChar => {
-                let args = [(at[0], scalar(operand(0)))].into();
-                self.rare(Rare::Evaluate { op, dest: (dest, scalar(result())), args });
+            Op::Unary(_) | Op::Convert | Op::Bitcast | Op::ToChar | Op::Custom(_) => {
+                self.rare(Rare::Evaluate { op, dest: (dest, scalar(result())), args: scalars() });
+            }
+            Op::Runtime(function) => {
+                self.rare(Rare::CallRuntime { function, dest, args: scalars() })
             }
             Op::Select => self.rare(Rare::Select {
                 dest,
