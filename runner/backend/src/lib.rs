@@ -8,6 +8,8 @@ mod evaluate;
 
 #[cfg(feature = "bril")]
 pub use bril::read_bril;
+#[cfg(feature = "direct")]
+pub use direct::{Arguments, Function, Jit, Trap};
 pub use evaluate::evaluate_with;
 use filo_lab::Toolchain;
 use filo_ssa::{Cfg, Ssa};

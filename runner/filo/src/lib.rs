@@ -24,6 +24,13 @@ pub use filo_pass as passes;
 #[cfg(feature = "ssa")]
 pub use filo_ssa as ssa;
 
+/// Rust functions that compiled programs call. See `docs/extending.md`.
+#[cfg(feature = "runtime")]
+pub mod runtime {
+    pub use filo_runtime::functions::Primitive;
+    pub use filo_runtime::{compile, functions, print, println};
+}
+
 /// What declaring stages, writing passes and assembling a compiler take.
 pub mod prelude {
     pub use filo_ir::{

@@ -11,6 +11,8 @@ use std::{env, fs, io};
 use filo_ir::Diagnostic;
 use filo_llvm::Module;
 
+use super::objects::Objects;
+
 /// Drops the parts of the runtime that a program does not call.
 const TRIM: &str = if cfg!(target_os = "macos") {
     "-Wl,-dead_strip,-S"
@@ -53,7 +55,7 @@ pub fn build(module: &Module, inputs: &[LinkInput], output: &Path) -> Result<(),
         Diagnostic::error(format!("cannot write `{}`: {cause}", output.display()))
     };
     module.require_main()?;
-    let object = module.object()?;
+    let objects = Objects::of(module)?;
 
     // A device such as /dev/null must be written to, never replaced.
     let is_special = fs::metadata(output).is_ok_and(|existing| !existing.is_file());
@@ -63,11 +65,8 @@ pub fn build(module: &Module, inputs: &[LinkInput], output: &Path) -> Result<(),
     };
     fs::metadata(&folder).map_err(cannot_write)?;
     let scratch = tempfile::TempDir::with_prefix_in(".filo-", folder).map_err(cannot_write)?;
-    let [program, runtime, linked] =
-        ["program.o", "runtime.o", "linked"].map(|name| scratch.path().join(name));
-    fs::write(&program, object).map_err(cannot_write)?;
-    fs::write(&runtime, filo_runtime::OBJECT).map_err(cannot_write)?;
-    link([&program, &runtime], inputs, &linked)?;
+    let linked = scratch.path().join("linked");
+    link(&objects.write(scratch.path()).map_err(cannot_write)?, inputs, &linked)?;
     if is_special {
         fs::read(linked).and_then(|bytes| fs::write(output, bytes)).map_err(cannot_write)
     } else {
@@ -75,7 +74,7 @@ pub fn build(module: &Module, inputs: &[LinkInput], output: &Path) -> Result<(),
     }
 }
 
-fn link(objects: [&Path; 2], inputs: &[LinkInput], output: &Path) -> Result<(), Diagnostic> {
+fn link(objects: &[PathBuf], inputs: &[LinkInput], output: &Path) -> Result<(), Diagnostic> {
     let linker = env::var_os("FILO_LINKER").unwrap_or_else(|| "cc".into());
     let finished = Command::new(&linker)
         .arg(TRIM)
