@@ -9,8 +9,8 @@
 
 mod arithmetic;
 mod builder;
-mod dataflow;
 mod custom;
+mod dataflow;
 mod dominators;
 mod export;
 mod flow;
@@ -26,8 +26,8 @@ mod verify;
 
 pub use arithmetic::{Binary, Fault, Unary, bitcast, convert, converts, to_char};
 pub use builder::{Builder, UNNAMED};
-pub use dataflow::{Dataflow, Direction, Solution};
 pub use custom::{Evaluation, Implementation, Lowering, OpaqueType, Operation, RuntimeFunction};
+pub use dataflow::{Dataflow, Direction, Solution};
 pub use dominators::Dominators;
 pub use export::verify_exports;
 use filo_ir::Item;

@@ -28,7 +28,8 @@ fn function(successors: &[Vec<usize>]) -> Item<Ssa> {
         let params = (label != labels[0]).then(|| f.fresh_local("p", Type::BOOL));
         f.add(Block { label, params: params.into_iter().collect(), insts: List::new(), exit })
     });
-    let function = Function { params: list![test], result: None, blocks: blocks.collect() };
+    let function =
+        Function { params: list![test], result: None, export: None, blocks: blocks.collect() };
     let root = f.add(function);
     f.set_root(root);
     f

@@ -39,19 +39,20 @@ fn build(file: &Path) -> io::Result<()> {
 
     // Arithmetic must overflow, and assertions fail, just where they do in the compiler.
     let checks = if variable("CARGO_CFG_DEBUG_ASSERTIONS").is_ok() { "on" } else { "off" };
-    // Fat LTO leaves one object that holds all that it uses of `std`, and exports none of it.
-    let status = Command::new(variable("RUSTC")?)
+    // Fat LTO, which runs only if there is a `link`, leaves one object with all it uses of `std`.
+    let mut rustc = Command::new(variable("RUSTC")?);
+    rustc
         .args(["lib.rs", "--crate-name=filo_runtime_functions", "--crate-type=staticlib"])
         .args(["--edition=2024", "--cfg=standalone", "--cap-lints=allow"])
         .args(["-Copt-level=3", "-Clto=fat", "-Ccodegen-units=1"])
         .arg(format!("-Cdebug-assertions={checks}"))
-        .args(["--emit=obj=functions.o,dep-info=functions.d", "--target"])
-        .arg(variable("TARGET")?)
-        .current_dir(&out)
-        .status()?;
-    if !status.success() {
-        return Err(io::Error::other("on its own, it can use only `std` and `filo::runtime`"));
-    }
+        .args(["--emit=link,obj=functions.o,dep-info=functions.d", "--target"])
+        .arg(variable("TARGET")?);
+    run(&mut rustc, &out, "on its own, the file can use only `std` and `filo::runtime`")?;
+    // The few symbols of `std` that stay global must not clash with those of another such object.
+    let mut objcopy = Command::new("objcopy");
+    objcopy.args(["--strip-debug", "--wildcard", "-Wrust_*", "-W_R*", "-W_ZN*", "functions.o"]);
+    run(&mut objcopy, &out, "it comes with binutils")?;
 
     let dependencies = fs::read_to_string(out.join("functions.d"))?;
     let sources = dependencies.lines().filter_map(|line| line.strip_suffix(':'));
@@ -62,4 +63,13 @@ fn build(file: &Path) -> io::Result<()> {
     println!("cargo::rustc-cfg=filo_runtime_object");
     println!("cargo::rustc-env=FILO_RUNTIME_OBJECT={}", out.join("functions.o").display());
     Ok(())
+}
+
+fn run(command: &mut Command, folder: &Path, hint: &str) -> io::Result<()> {
+    let cause = match command.current_dir(folder).status() {
+        Ok(status) if status.success() => return Ok(()),
+        Ok(status) => format!("{status}"),
+        Err(cause) => format!("{cause}"),
+    };
+    Err(io::Error::other(format!("`{}` failed ({cause}); {hint}", command.get_program().display())))
 }
