@@ -28,5 +28,8 @@ fn its_own_debug_and_speed_carry_over_to_the_rest() {
         ("debug", r#"Pipeline(steps: [Pass(run: "dce")])"#),
         ("speed", r#"Pipeline(extends: "backend", steps: [Pass(run: "gvn", before: ["tidy"])])"#),
     ];
-    assert_eq!(plan(&own, "size"), "to-ssa dce clean saturate gvn tidy lower-operations emit-llvm llvm");
+    assert_eq!(
+        plan(&own, "size"),
+        "to-ssa dce clean saturate gvn tidy lower-operations emit-llvm llvm"
+    );
 }

@@ -10,10 +10,13 @@ fn linked_with(case: &Case, form: &str, pipeline: &str, c: &str) -> (String, Opt
         (case.path(if form == "lib" { "test.a" } else { "test.o" }), case.path("c"));
     case.output("opt", &["-p", pipeline, "--emit", form, "-o", &code]);
     let source = case.write("main.c", &format!("#include <stdio.h>\n#include <stdint.h>\n{c}"));
-    let linked = Command::new("cc").args([&source, &code, "-lm", "-o", &program]).output().unwrap();
+    let linked = Command::new("cc")
+        .args([&source, &code, "-lm", "-o", &program])
+        .output()
+        .expect("there is a C compiler");
     assert!(linked.status.success(), "{}", String::from_utf8_lossy(&linked.stderr));
-    let ran = Command::new(program).output().unwrap();
-    (String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap(), ran.status.code())
+    let ran = Command::new(program).output().expect("it runs");
+    (String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into(), ran.status.code())
 }
 
 #[test]

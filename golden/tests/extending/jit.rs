@@ -76,8 +76,9 @@ fn jits() -> [Jit; 2] {
         let llvm = Case::new("Ssa", LIBRARY).output("opt", &["-p", pipeline, "--emit", "llvm"]);
         let sources = SourceMap::default();
         let dump = sources.add("test.ir", format!("stage Llvm\n{llvm}"));
-        let (_, ir) = read_dump(&dump, &sources, &[Llvm::stage()]).unwrap();
-        Jit::new((&*ir as &dyn Any).downcast_ref::<Module>().unwrap()).unwrap()
+        let (_, ir) = read_dump(&dump, &sources, &[Llvm::stage()]).expect("it reads back");
+        let module: &Module = (&*ir as &dyn Any).downcast_ref().expect("it is of that stage");
+        Jit::new(module).expect("it links")
     })
 }
 

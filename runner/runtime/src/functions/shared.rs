@@ -213,7 +213,7 @@ pub fn print(text: fmt::Arguments<'_>) {
     let text = text.to_string();
     match PRINTED.take() {
         Some(printed) => PRINTED.set(Some(printed + &text)),
-        // Rust has called the function for itself.
+        #[allow(clippy::print_stdout, reason = "Rust has called the function for itself")]
         None => std::print!("{text}"),
     }
 }
