@@ -1,5 +1,6 @@
 //! The values that nodes hold besides children and names.
 
+use std::any::TypeId;
 use std::fmt::{self, Debug};
 use std::hash::{Hash, Hasher};
 
@@ -52,9 +53,12 @@ pub struct AtomInfo {
     pub(crate) print: fn(Word, &Store, &mut Printer),
     pub(crate) parse: fn(&mut Parser<'_>, &mut Store) -> Parsed<Word>,
     pub(crate) copy: fn(Word, &Store, &mut Store) -> Word,
-    pub(crate) equal: fn(Word, Word, &Store) -> bool,
+    pub(crate) equal: fn(Stored<'_>, Stored<'_>) -> bool,
+    pub(crate) type_id: fn() -> TypeId,
     pub(crate) hash: fn(Word, &Store, &mut dyn Hasher),
 }
+
+type Stored<'a> = (Word, &'a Store);
 
 impl AtomInfo {
     /// Describes `T`.
@@ -64,7 +68,8 @@ impl AtomInfo {
             print: |word, store, out| T::load(word, store).print(out),
             parse: |input, store| Ok(T::parse(input)?.store(store)),
             copy: |word, from, to| T::load(word, from).store(to),
-            equal: |a, b, store| T::load(a, store) == T::load(b, store),
+            equal: |a, b| T::load(a.0, a.1) == T::load(b.0, b.1),
+            type_id: TypeId::of::<T>,
             hash: |word, store, mut hasher| T::load(word, store).hash(&mut hasher),
         }
     }

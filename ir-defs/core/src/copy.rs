@@ -5,7 +5,10 @@ use smallvec::SmallVec;
 use crate::grammar::{Arity, Grammar, Kind};
 use crate::names::Names;
 use crate::tree::{NodeKey, Tree};
-use crate::{Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Word, deep};
+use crate::{
+    AnyItem, Hint, Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Symbol, Word,
+    deep,
+};
 
 /// What the locals and labels of one item become in another. Those left out get fresh names as
 /// they are met, and are recorded here.
@@ -32,42 +35,55 @@ impl<S: Stage> Item<S> {
     ) -> Id<N> {
         let (grammar, to) = (S::grammar(), self.tree_mut());
         Id::from_key(
-            Import { grammar, from: &from.tree, to, renaming, keep_names: false }.node(id.key()),
+            Import { grammar, from: &from.tree, to, renaming, keep_names: None }.node(id.key()),
         )
     }
 
-    /// How many nodes it holds, reachable or not: the capacity for a side table.
-    pub fn node_count(&self) -> usize {
-        self.tree.nodes.len()
-    }
-
-    /// Makes room for about this many more nodes, so that adding them wastes no memory.
-    pub fn reserve(&mut self, nodes: usize) {
-        let tree = self.tree_mut();
-        tree.nodes.reserve(nodes);
-        tree.store.words.reserve(nodes * 5 / 2);
-    }
-
-    /// Frees unreachable nodes once the item has doubled in size, which invalidates every id,
-    /// local and label. The executor calls it between passes.
-    pub fn compact(&mut self) {
-        const SLACK: usize = 4096;
-        let from = &*self.tree;
-        if from.store.words.len() <= 2 * from.settled_size + SLACK {
-            return;
-        }
-        let mut to = Tree { revision: from.revision, ..Tree::default() };
-        to.locals.highest.clone_from(&from.locals.highest);
-        to.labels.highest.clone_from(&from.labels.highest);
-        let renaming = &mut Renaming::default();
-        to.root = Import { grammar: S::grammar(), from, to: &mut to, renaming, keep_names: true }
-            .node(from.root);
-        to.settled_size = to.store.words.len();
-        self.tree = triomphe::Arc::new(to);
+    /// Copies each subtree into a new item with the given name, as lifting a function does. Locals
+    /// and labels keep their spelling.
+    pub fn extract(
+        &self,
+        roots: impl IntoIterator<Item = (Symbol, Id<S::Root>)>,
+    ) -> impl Iterator<Item = Self> {
+        let mut renaming = Renaming::default();
+        roots.into_iter().map(move |(name, root)| {
+            let mut tree = self.copy_out(root.key(), &mut renaming);
+            tree.locals.reserve_all();
+            tree.labels.reserve_all();
+            Self::from_tree(name, self.module, tree)
+        })
     }
 }
 
-fn duplicate(tree: &mut Tree, grammar: &Grammar, key: NodeKey) -> NodeKey {
+impl AnyItem {
+    /// A tree of just this subtree. `renaming` is scratch space, which is left empty.
+    fn copy_out(&self, root: NodeKey, renaming: &mut Renaming) -> Tree {
+        let (mut to, mut met) = (Tree::default(), Met::default());
+        to.reserve(16);
+        let (grammar, from, keep_names) = (self.grammar, &*self.tree, Some(&mut met));
+        to.root = Import { grammar, from, to: &mut to, renaming, keep_names }.node(root);
+        to.settled_size = to.store.words.len();
+        met.locals.into_iter().for_each(|local| renaming.locals[local] = None);
+        met.labels.into_iter().for_each(|label| renaming.labels[label] = None);
+        to
+    }
+
+    /// Frees unreachable nodes once the item has grown fourfold, which invalidates every id, local
+    /// and label. The executor calls it between passes.
+    #[inline]
+    pub fn compact(&mut self) {
+        const SLACK: usize = 4096;
+        if self.tree.store.words.len() > 4 * self.tree.settled_size + SLACK {
+            let mut to = self.copy_out(self.tree.root, &mut Renaming::default());
+            to.revision = self.tree.revision;
+            to.locals.highest.clone_from(&self.tree.locals.highest);
+            to.labels.highest.clone_from(&self.tree.labels.highest);
+            self.tree = triomphe::Arc::new(to);
+        }
+    }
+}
+
+pub(crate) fn duplicate(tree: &mut Tree, grammar: &Grammar, key: NodeKey) -> NodeKey {
     let node = tree.nodes[key];
     let mut fields = SmallVec::<[Word; 8]>::new();
     for (index, field) in grammar.form(node.tag).fields.iter().enumerate() {
@@ -90,7 +106,14 @@ struct Import<'a> {
     from: &'a Tree,
     to: &'a mut Tree,
     renaming: &'a mut Renaming,
-    keep_names: bool,
+    /// With this, names keep their spelling, and are listed here as they are met.
+    keep_names: Option<&'a mut Met>,
+}
+
+#[derive(Default)]
+struct Met {
+    locals: SmallVec<[Local; 16]>,
+    labels: SmallVec<[Label; 4]>,
 }
 
 impl Import<'_> {
@@ -126,7 +149,10 @@ impl Import<'_> {
             }
             Kind::Label => {
                 let label = Label::from_index(word as usize);
-                let new = || rename(label, &self.from.labels, &mut self.to.labels, self.keep_names);
+                let new = || {
+                    let kept = self.keep_names.as_mut().map(|met| met.labels.push(label));
+                    rename(label, &self.from.labels, &mut self.to.labels, kept.is_some())
+                };
                 self.renaming.labels[label].get_or_insert_with(new).index() as Word
             }
         }
@@ -134,7 +160,8 @@ impl Import<'_> {
 
     fn local(&mut self, local: Local) -> Local {
         *self.renaming.locals[local].get_or_insert_with(|| {
-            let new = rename(local, &self.from.locals, &mut self.to.locals, self.keep_names);
+            let kept = self.keep_names.as_mut().map(|met| met.locals.push(local));
+            let new = rename(local, &self.from.locals, &mut self.to.locals, kept.is_some());
             let note =
                 self.from.locals.entries[local.index()].note.zip(self.grammar.local_note.as_ref());
             self.to.locals.entries[new.index()].note =
@@ -146,5 +173,5 @@ impl Import<'_> {
 
 fn rename<K: NameId>(id: K, from: &Names, to: &mut Names, keep_name: bool) -> K {
     let name = from.entries[id.index()].name;
-    K::from_index(if keep_name { to.push(name) } else { to.fresh(name.stem()) })
+    K::from_index(if keep_name { to.push(name) } else { to.fresh(name.base.stem()) })
 }

@@ -17,9 +17,6 @@ pub type List<T> = SmallVec<[T; 4]>;
     note = "a field holds a sort, `Local`, `Label`, or a type that implements `Atom`"
 )]
 pub trait Element: Clone + PartialEq + 'static {
-    /// Whether it is a child.
-    const IS_NODE: bool = false;
-
     /// Turns it into a word.
     fn encode(self, tree: &mut Tree) -> Word;
 
@@ -28,8 +25,6 @@ pub trait Element: Clone + PartialEq + 'static {
 }
 
 impl<N: 'static> Element for Id<N> {
-    const IS_NODE: bool = true;
-
     #[inline]
     fn encode(self, tree: &mut Tree) -> Word {
         tree.pending_mask |= tree.nodes[self.key()].mask;
@@ -137,7 +132,9 @@ impl<T: Element> Shape for Many<T> {
 
     #[inline]
     fn decode(word: Word, tree: &Tree) -> List<T> {
-        decode_list(word, tree).collect()
+        let mut list = List::new();
+        decode_list(word, tree).for_each(|element| list.push(element));
+        list
     }
 }
 

@@ -8,6 +8,49 @@ use crate::atom::AtomInfo;
 /// Numbers a form within its language. A form keeps its tag in every stage that has it.
 pub type Tag = u16;
 
+/// A set of forms that may hold more than was put in: tags 64 apart share a bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FormSet(u64);
+
+impl FormSet {
+    /// No form.
+    pub const NONE: Self = Self(0);
+
+    /// The forms with these tags.
+    #[inline]
+    pub const fn of(mut tags: &[Tag]) -> Self {
+        let mut bits = 0;
+        while let [tag, rest @ ..] = tags {
+            (bits, tags) = (bits | 1 << (*tag % 64), rest);
+        }
+        Self(bits)
+    }
+
+    /// The union.
+    #[inline]
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether the two may have a form in common.
+    #[inline]
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub(crate) fn exceeds(self, other: Self) -> bool {
+        self.0 & !other.0 != 0
+    }
+}
+
+impl std::ops::BitOrAssign for FormSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
 /// The sorts and forms of one stage.
 #[derive(Debug)]
 pub struct Grammar {
@@ -26,6 +69,8 @@ pub struct Grammar {
 pub struct SortInfo {
     /// Its name.
     pub name: &'static str,
+    /// Whether it has one form by design, which no pass needs to declare.
+    pub is_record: bool,
     /// Its forms, in the order declared.
     pub forms: &'static [Tag],
     /// The type of the note that each of its nodes carries, if there is one.
@@ -43,6 +88,8 @@ pub struct FormInfo {
     pub declaration: &'static str,
     /// Its fields, in order.
     pub fields: &'static [FieldInfo],
+    /// The index and arity of each field that holds children, which is all that a walk reads.
+    pub children: &'static [(u16, Arity)],
     /// What a change to one of its nodes invalidates.
     pub aspects: Aspects,
     /// Its own syntax, if it does not print as `(Name fields...)`.

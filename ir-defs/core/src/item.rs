@@ -1,12 +1,13 @@
 //! A top-level definition: reading and editing its nodes and names.
 
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
 use crate::field::{Fields, decode_list};
-use crate::tree::Tree;
+use crate::tree::{Node, NodeKey, Tree};
 use crate::{
-    Aspects, Atom, Build, Element, Field, Form, Id, Label, Local, Many, Name, NameId, Recast,
-    Shape, Sort, Span, Stage, Symbol,
+    AnyItem, Aspects, Atom, Build, Element, Field, Form, Hint, Id, Label, Local, Many, Name,
+    NameId, Recast, Shape, Sort, Span, Stage, Symbol,
 };
 
 /// One top-level definition of a program, usually a function. It owns its arenas and is shared
@@ -15,19 +16,29 @@ use crate::{
 /// Nodes are never freed one by one: a pass just stops pointing at them, and ids stay valid until
 /// the pass ends. A node has at most one parent, so use [`copy`](Item::copy) to repeat one.
 pub struct Item<S> {
-    /// Its name, which need not be unique.
-    pub name: Symbol,
-    /// The module that it belongs to; empty in a language without modules.
-    pub module: Symbol,
-    pub(crate) tree: triomphe::Arc<Tree>,
-    /// The span that new nodes get.
-    pub(crate) cursor: Span,
+    any: AnyItem,
     stage: PhantomData<fn() -> S>,
 }
 
 impl<S> Clone for Item<S> {
     fn clone(&self) -> Self {
-        Self { tree: self.tree.clone(), ..*self }
+        Self { any: self.any.clone(), stage: PhantomData }
+    }
+}
+
+impl<S> Deref for Item<S> {
+    type Target = AnyItem;
+
+    #[inline]
+    fn deref(&self) -> &AnyItem {
+        &self.any
+    }
+}
+
+impl<S> DerefMut for Item<S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut AnyItem {
+        &mut self.any
     }
 }
 
@@ -38,13 +49,10 @@ impl<S: Stage> Item<S> {
     }
 
     pub(crate) fn from_tree(name: Symbol, module: Symbol, tree: Tree) -> Self {
-        Self {
-            name,
-            module,
-            tree: triomphe::Arc::new(tree),
-            cursor: Span::NONE,
-            stage: PhantomData,
-        }
+        let (tree, grammar) = (triomphe::Arc::new(tree), S::grammar());
+        let (cursor, visiting) = (Span::NONE, NodeKey::default());
+        let any = AnyItem { name, module, tree, grammar, cursor, visiting, depth: 0 };
+        Self { any, stage: PhantomData }
     }
 
     /// The same item in a stage that differs only in its forms. It must hold none that `T` lacks.
@@ -52,18 +60,7 @@ impl<S: Stage> Item<S> {
     where
         S: Recast<T>,
     {
-        let Self { name, module, tree, cursor, .. } = self;
-        Item { name, module, tree, cursor, stage: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) fn tree_mut(&mut self) -> &mut Tree {
-        triomphe::Arc::make_mut(&mut self.tree)
-    }
-
-    /// A number that changes whenever the item is edited.
-    pub fn revision(&self) -> u64 {
-        self.tree.revision
+        Item { any: AnyItem { grammar: T::grammar(), ..self.any }, stage: PhantomData }
     }
 
     /// The top node.
@@ -74,12 +71,7 @@ impl<S: Stage> Item<S> {
 
     /// Replaces the top node.
     pub fn set_root(&mut self, root: Id<S::Root>) {
-        let tree = self.tree_mut();
-        if tree.settled_size == 0 {
-            tree.settled_size = tree.store.words.len();
-        }
-        tree.root = root.key();
-        tree.changed(Aspects::ALL);
+        self.any.replace_root(root.key());
     }
 
     /// Views a node. Match on the result.
@@ -152,11 +144,7 @@ impl<S: Stage> Item<S> {
     /// Adds a node, at the span last given to [`at`](Item::at).
     #[inline]
     pub fn add<B: Build<Sort: Sort<Stage = S>>>(&mut self, form: B) -> Id<B::Sort> {
-        let span = self.cursor;
-        let tree = self.tree_mut();
-        let (tag, fields) = form.encode(tree);
-        let node = tree.node(tag, fields, span);
-        Id::from_key(tree.nodes.insert(node))
+        Id::from_key(self.any.add_node(form))
     }
 
     /// Adds a node with its note.
@@ -183,9 +171,9 @@ impl<S: Stage> Item<S> {
         let old = tree.nodes[id.key()];
         let (tag, fields) = form.encode(tree);
         let new = tree.node(tag, fields, old.span);
-        tree.stale_masks |= new.mask & !old.mask != 0;
-        tree.nodes[id.key()] = crate::tree::Node { note: old.note, ..new };
         tree.changed(S::grammar().form(old.tag).aspects);
+        self.widen(id.key(), new.mask);
+        self.tree_mut().nodes[id.key()] = Node { note: old.note, ..new };
     }
 
     /// Writes one field of a node. Writing the value that it has is not an edit.
@@ -203,11 +191,9 @@ impl<S: Stage> Item<S> {
         let slot = fields.start + field.index;
         let tree = self.tree_mut();
         tree.store.words[slot] = V::encode(value, tree);
-        if V::Element::IS_NODE {
-            tree.stale_masks |=
-                std::mem::take(&mut tree.pending_mask) & !tree.nodes[id.key()].mask != 0;
-        }
         tree.changed(field.aspect);
+        let forms = std::mem::take(&mut tree.pending_mask);
+        self.widen(id.key(), forms);
     }
 
     /// Where a node came from.
@@ -225,10 +211,7 @@ impl<S: Stage> Item<S> {
     #[inline]
     #[track_caller]
     pub fn note<N: Sort<Stage = S>>(&self, id: Id<N>) -> N::Note {
-        N::Note::load(
-            self.tree.note(id.key()).expect("the node has been given its note"),
-            &self.tree.store,
-        )
+        self.any.note_of(id.key())
     }
 
     /// Sets a node's note.
@@ -242,8 +225,8 @@ impl<S: Stage> Item<S> {
     }
 
     /// A new local, named `hint` or, if that is taken, `hint.N`.
-    pub fn fresh_local(&mut self, hint: &str, note: S::LocalNote) -> Local {
-        let local = self.tree_mut().locals.fresh(Name::parse(hint).stem());
+    pub fn fresh_local(&mut self, hint: impl Hint, note: S::LocalNote) -> Local {
+        let local = self.tree_mut().locals.fresh(hint.stem());
         self.give_note(local, note)
     }
 
@@ -251,7 +234,7 @@ impl<S: Stage> Item<S> {
     pub fn fresh_local_like(&mut self, model: Local) -> Local {
         let locals = &mut self.tree_mut().locals;
         let model = locals.entries[model.index()];
-        let local = locals.fresh(model.name.stem());
+        let local = locals.fresh(model.name.base.stem());
         locals.entries[local].note = model.note;
         Local::from_index(local)
     }
@@ -299,8 +282,8 @@ impl<S: Stage> Item<S> {
     }
 
     /// A new label, named `hint` or, if that is taken, `hint.N`.
-    pub fn fresh_label(&mut self, hint: &str) -> Label {
-        Label::from_index(self.tree_mut().labels.fresh(Name::parse(hint).stem()))
+    pub fn fresh_label(&mut self, hint: impl Hint) -> Label {
+        Label::from_index(self.tree_mut().labels.fresh(hint.stem()))
     }
 
     /// A new label spelt exactly `name`, as with [`exact_local`](Item::exact_local).

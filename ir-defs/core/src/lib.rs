@@ -27,15 +27,19 @@
 //! ```
 
 mod analysis;
+mod any_item;
 mod atom;
 mod copy;
 mod diagnostic;
 mod field;
+mod find;
 pub mod grammar;
 mod hash;
 mod item;
 mod names;
 mod program;
+pub mod rules;
+mod scopes;
 mod source;
 mod stage;
 mod store;
@@ -47,15 +51,17 @@ mod verify;
 mod walk;
 
 pub use analysis::Analysis;
+pub use any_item::{AnyItem, Mark};
 pub use atom::{Atom, AtomInfo};
 pub use copy::Renaming;
 pub use diagnostic::{Diagnostic, Severity, nearest};
 pub use field::{Element, Field, Fields, List, Many, Maybe, One, Shape};
-pub use filo_macros::{Atom, language};
-pub use grammar::Aspects;
+pub use filo_macros::{Atom, build, language, pattern};
+pub use grammar::{Aspects, FormSet};
 pub use item::Item;
-pub use names::{Label, LabelMap, Local, LocalMap, Name, NameId, NameMap};
-pub use program::{Ir, ParseBody, Program, StageInfo};
+pub use names::{Hint, Label, LabelMap, Local, LocalMap, Name, NameId, NameMap};
+pub use program::{AnyContext, Ir, ParseBody, Program, StageInfo};
+pub use scopes::{Scope, Scopes};
 pub use smallvec::smallvec as list;
 pub use source::{FileId, MAX_FILE_SIZE, Position, SourceFile, SourceMap, Sources, Span};
 pub use stage::{AnyPass, Build, Form, Id, Recast, Sort, Stage};
@@ -67,7 +73,7 @@ pub use text::{
 };
 pub use transform::Transformer;
 pub use tree::{NodeKey, Tree};
-pub use walk::Visit;
+pub use walk::Walk;
 
 /// A side table with a value for some of an item's nodes, keyed by [`Id::key`].
 pub type NodeMap<V> = slotmap::SecondaryMap<NodeKey, V>;

@@ -61,15 +61,38 @@ impl Name {
         let (base, number) = split(text).unwrap_or((text, 0));
         Self { base: Symbol::new(base), number }
     }
+}
 
-    /// The base for names made after this one, which must not itself look numbered.
-    pub(crate) fn stem(self) -> Symbol {
-        let mut stem = self.base.as_str();
-        while let Some((shorter, _)) = split(stem) {
-            stem = shorter;
-        }
-        if stem.len() == self.base.len() { self.base } else { Symbol::new(stem) }
+/// What a fresh name is based on: any text, or a [`Symbol`], which saves interning it again.
+pub trait Hint {
+    /// The base of the name, which must not itself look numbered.
+    fn stem(self) -> Symbol;
+}
+
+impl<T: AsRef<str> + ?Sized> Hint for &T {
+    fn stem(self) -> Symbol {
+        Symbol::new(unnumbered(self.as_ref()))
     }
+}
+
+impl Hint for Symbol {
+    #[inline]
+    fn stem(self) -> Symbol {
+        if self.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+            let stem = unnumbered(&self);
+            if stem.len() < self.len() {
+                return Symbol::new(stem);
+            }
+        }
+        self
+    }
+}
+
+fn unnumbered(mut text: &str) -> &str {
+    while let Some((shorter, _)) = split(text) {
+        text = shorter;
+    }
+    text
 }
 
 fn split(text: &str) -> Option<(&str, u32)> {
@@ -113,6 +136,10 @@ impl Names {
     pub fn reserve(&mut self, name: Name) {
         let highest = self.highest.entry(name.base).or_insert(0);
         *highest = name.number.max(*highest);
+    }
+
+    pub fn reserve_all(&mut self) {
+        (0..self.entries.len()).for_each(|index| self.reserve(self.entries[index].name));
     }
 
     pub fn push(&mut self, name: Name) -> usize {

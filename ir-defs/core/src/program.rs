@@ -9,7 +9,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::grammar::Grammar;
 use crate::text::{parse_program, print_program};
-use crate::{Diagnostic, Item, PrintOptions, Recast, SourceFile, SourceMap, Span, Stage};
+use crate::{
+    AnyItem, Diagnostic, Item, List, PrintOptions, Recast, SourceFile, SourceMap, Span, Stage,
+};
 
 /// A program in stage `S`. Cloning it shares every item.
 pub struct Program<S: Stage> {
@@ -43,6 +45,22 @@ impl<S: Stage> Program<S> {
     pub fn parse(file: &SourceFile, sources: &SourceMap) -> Result<Self, Diagnostic> {
         let (_, ir) = crate::read_dump(file, sources, &[S::info()])?;
         Ok(ir.into_stage().expect("only this stage was offered"))
+    }
+
+    /// Reads text that is part of a compiler, such as a runtime library. Its nodes have no spans.
+    ///
+    /// # Panics
+    ///
+    /// If the text has a mistake.
+    #[track_caller]
+    pub fn embedded(text: &str) -> Self {
+        let sources = SourceMap::default();
+        let mut program = Self::parse(&sources.add("<embedded>", text), &sources)
+            .unwrap_or_else(|error| panic!("{}", error.render(&sources)));
+        for item in &mut program.items {
+            item.tree_mut().nodes.values_mut().for_each(|node| node.span = Span::NONE);
+        }
+        program
     }
 }
 
@@ -110,6 +128,9 @@ impl fmt::Display for StageInfo {
     }
 }
 
+/// The context of a program in some stage.
+pub type AnyContext = dyn Any + Send + Sync;
+
 /// A program in some stage: any [`Program`], or a foreign IR that a pipeline ends in.
 pub trait Ir: Any + Send {
     /// Its stage.
@@ -139,6 +160,16 @@ pub trait Ir: Any + Send {
 
     /// Frees what passes have left unreachable, if there is enough of it.
     fn compact(&mut self) {}
+
+    /// Its context and its items, unless it is a foreign IR.
+    fn parts(&mut self) -> Option<(&AnyContext, List<&mut AnyItem>)> {
+        None
+    }
+
+    /// Its context. While this is held, a changed context is at another address.
+    fn shared_context(&self) -> Option<Arc<AnyContext>> {
+        None
+    }
 
     /// Where the form with this name first occurs, if it does.
     fn find_form(&self, _name: &str) -> Option<Span> {
@@ -206,7 +237,15 @@ impl<S: Stage> Ir for Program<S> {
     }
 
     fn compact(&mut self) {
-        self.items.iter_mut().for_each(Item::compact);
+        self.items.iter_mut().for_each(|item| item.compact());
+    }
+
+    fn parts(&mut self) -> Option<(&AnyContext, List<&mut AnyItem>)> {
+        Some((&*self.context, self.items.iter_mut().map(|item| &mut **item).collect()))
+    }
+
+    fn shared_context(&self) -> Option<Arc<AnyContext>> {
+        Some(self.context.clone())
     }
 
     fn find_form(&self, name: &str) -> Option<Span> {

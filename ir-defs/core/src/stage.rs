@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use crate::field::Fields;
-use crate::grammar::{Aspects, Grammar, Tag};
+use crate::grammar::{Aspects, FormSet, Grammar, Tag};
 use crate::tree::{NodeKey, Tree};
 use crate::{Atom, StageInfo};
 
@@ -46,6 +46,11 @@ pub trait Sort: Sized + 'static {
     type Note: Atom;
     /// Its index in [`Grammar::sorts`].
     const INDEX: usize;
+    /// Its forms.
+    const FORMS: FormSet;
+
+    /// Whether a form is one of its own.
+    fn has(tag: Tag) -> bool;
 
     /// Views a node.
     fn view(tag: Tag, fields: Fields<'_>) -> Self;

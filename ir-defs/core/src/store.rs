@@ -67,7 +67,13 @@ impl Store {
     /// Makes a list of the words appended since there were `start`.
     #[inline]
     pub(crate) fn list_since(&self, start: usize) -> Word {
-        (start as Word) << 32 | (self.words.len() - start) as Word
+        Self::list_at(start..self.words.len())
+    }
+
+    /// The list whose elements are here.
+    #[inline]
+    pub(crate) fn list_at(range: Range<usize>) -> Word {
+        (range.start as Word) << 32 | range.len() as Word
     }
 
     /// Appends a list.

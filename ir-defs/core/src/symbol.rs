@@ -23,6 +23,22 @@ impl Symbol {
     }
 }
 
+/// The [`Symbol`] for a string literal, interned once however often this runs.
+#[macro_export]
+macro_rules! symbol {
+    ($text:literal) => {{
+        static SYMBOL: ::std::sync::LazyLock<$crate::Symbol> =
+            ::std::sync::LazyLock::new(|| $crate::Symbol::new($text));
+        *SYMBOL
+    }};
+}
+
+impl AsRef<str> for Symbol {
+    fn as_ref(&self) -> &str {
+        self.as_str()
+    }
+}
+
 impl From<&str> for Symbol {
     fn from(text: &str) -> Self {
         Self::new(text)

@@ -6,7 +6,10 @@ use std::ops::{Deref, DerefMut};
 use crate::grammar::Grammar;
 use crate::names::{Entry, Names};
 use crate::tree::Tree;
-use crate::{Atom, Id, Item, Sort, Stage, deep};
+use crate::walk::nested;
+use crate::{Atom, Id, Item, Sort, Stage};
+
+const HEADROOM: usize = 16;
 
 /// An item being translated. It dereferences to the new item, which starts with the locals and
 /// labels of the old one, so those can be used as they are.
@@ -24,11 +27,12 @@ impl<'a, From: Stage, To: Stage> Transformer<'a, From, To> {
     pub fn new(source: &'a Item<From>) -> Self {
         let from = &*source.tree;
         let mut tree = Tree { labels: from.labels.clone(), ..Tree::default() };
-        tree.nodes.reserve(from.nodes.len());
+        // A small item will grow, and moving it then would cost more than the room does now.
+        tree.nodes.reserve(from.nodes.len() + HEADROOM);
         let has_notes = |grammar: &Grammar| grammar.sorts.iter().any(|sort| sort.note.is_some());
         let gains_notes = has_notes(To::grammar()) && !has_notes(From::grammar());
         let notes = if gains_notes { from.nodes.len() } else { 0 };
-        tree.store.words.reserve(from.store.words.len() + notes);
+        tree.store.words.reserve(from.store.words.len() + notes + 3 * HEADROOM);
         let entries = from.locals.entries.iter().map(|entry| {
             let note =
                 entry.note.and_then(|note| same_type(From::LocalNote::load(note, &from.store)));
@@ -52,7 +56,7 @@ impl<'a, From: Stage, To: Stage> Transformer<'a, From, To> {
     ) -> Id<B> {
         let source = self.source;
         let outer = std::mem::replace(&mut self.target.cursor, source.span(id));
-        let new = deep(|| case(self, source.get(id)));
+        let new = nested(self, |this| &mut this.target.depth, |this| case(this, source.get(id)));
         self.target.cursor = outer;
         if source.tree.note(id.key()).is_some()
             && self.target.tree.note(new.key()).is_none()

@@ -9,7 +9,7 @@ use slotmap::{Key, KeyData, SlotMap};
 use smallvec::SmallVec;
 
 use crate::analysis::Cache;
-use crate::grammar::{Arity, Aspects, FieldInfo, Grammar, Kind, Tag};
+use crate::grammar::{Arity, Aspects, FieldInfo, FormSet, Grammar, Tag};
 use crate::names::Names;
 use crate::{Span, Store, Word};
 
@@ -30,14 +30,6 @@ impl NodeKey {
     }
 }
 
-/// A set of forms that may hold more than was put in: tags 64 apart share a bit.
-pub(crate) type Mask = u64;
-
-#[inline]
-pub(crate) fn mask_of(tag: Tag) -> Mask {
-    1 << (tag % 64)
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub tag: Tag,
@@ -47,7 +39,7 @@ pub(crate) struct Node {
     pub note: Option<NonZeroU32>,
     pub span: Span,
     /// The forms of this node and all below it, unless [`Tree::stale_masks`].
-    pub mask: Mask,
+    pub mask: FormSet,
 }
 
 /// The nodes, fields and names of one item, with no stage attached.
@@ -58,12 +50,10 @@ pub struct Tree {
     pub(crate) locals: Names,
     pub(crate) labels: Names,
     pub(crate) root: NodeKey,
-    /// Every form that was ever added.
-    pub(crate) mask: Mask,
     /// Nodes have no parent links, so an edit in place cannot update the masks above it.
     pub(crate) stale_masks: bool,
     /// The masks of the children of the node being encoded.
-    pub(crate) pending_mask: Mask,
+    pub(crate) pending_mask: FormSet,
     pub(crate) revision: u64,
     /// The size after the last compaction.
     pub(crate) settled_size: usize,
@@ -79,9 +69,8 @@ impl Default for Tree {
             locals: Names::default(),
             labels: Names::default(),
             root: NodeKey::null(),
-            mask: 0,
             stale_masks: false,
-            pending_mask: 0,
+            pending_mask: FormSet::NONE,
             // Far apart, so that swapping one tree for another also counts as a change.
             revision: TREES.fetch_add(1, Ordering::Relaxed) << 32,
             settled_size: 0,
@@ -91,11 +80,15 @@ impl Default for Tree {
 }
 
 impl Tree {
+    pub(crate) fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
+        self.store.words.reserve(nodes * 5 / 2);
+    }
+
     /// Makes a node of fields that were just encoded.
     #[inline]
     pub(crate) fn node(&mut self, tag: Tag, fields: u32, span: Span) -> Node {
-        let mask = std::mem::take(&mut self.pending_mask) | mask_of(tag);
-        self.mask |= mask;
+        let mask = std::mem::take(&mut self.pending_mask).and(FormSet::of(&[tag]));
         Node { tag, fields, note: None, span, mask }
     }
 
@@ -109,10 +102,19 @@ impl Tree {
     ) -> NodeKey {
         let fields = self.store.append(fields);
         let mut node = self.node(tag, fields, span);
-        for slot in self.child_slots(grammar, &node).into_iter().flatten() {
-            node.mask |= self.nodes[self.child(slot)].mask;
-        }
+        node.mask = self.mask_from_children(grammar, &node);
         self.nodes.insert(node)
+    }
+
+    #[inline]
+    pub(crate) fn mask_from_children(&self, grammar: &Grammar, node: &Node) -> FormSet {
+        let mut mask = FormSet::of(&[node.tag]);
+        for &(index, arity) in grammar.form(node.tag).children {
+            for slot in self.range(node.fields, index, arity) {
+                mask |= self.nodes[self.child(slot)].mask;
+            }
+        }
+        mask
     }
 
     #[inline]
@@ -124,8 +126,13 @@ impl Tree {
     /// Where the elements of a node's field are in the store.
     #[inline]
     pub(crate) fn slots(&self, node: &Node, index: usize, field: &FieldInfo) -> Range<usize> {
-        let at = node.fields as usize + index;
-        match field.arity {
+        self.range(node.fields, index as u16, field.arity)
+    }
+
+    #[inline]
+    pub(crate) fn range(&self, fields: u32, index: u16, arity: Arity) -> Range<usize> {
+        let at = fields as usize + usize::from(index);
+        match arity {
             Arity::One => at..at + 1,
             Arity::Maybe | Arity::Many => Store::range(self.store.words[at]),
         }
@@ -143,18 +150,6 @@ impl Tree {
         fields.map(move |(index, field)| (field, &self.store.words[self.slots(node, index, field)]))
     }
 
-    /// Where a node's children are in the store. It borrows nothing, so they can be replaced.
-    #[inline]
-    pub(crate) fn child_slots(
-        &self,
-        grammar: &Grammar,
-        node: &Node,
-    ) -> SmallVec<[Range<usize>; 4]> {
-        let fields = grammar.form(node.tag).fields.iter().enumerate();
-        let children = fields.filter(|(_, field)| matches!(field.kind, Kind::Node(_)));
-        children.map(|(index, field)| self.slots(node, index, field)).collect()
-    }
-
     #[inline]
     pub(crate) fn child(&self, slot: usize) -> NodeKey {
         NodeKey::from_word(self.store.words[slot])
@@ -169,10 +164,10 @@ impl Tree {
         let mut stack: SmallVec<[NodeKey; 32]> = SmallVec::from_elem(top, 1);
         std::iter::from_fn(move || {
             let key = stack.pop()?;
-            for (field, words) in self.fields(grammar, key).rev() {
-                if let Kind::Node(_) = field.kind {
-                    stack.extend(words.iter().rev().map(|&word| NodeKey::from_word(word)));
-                }
+            let node = &self.nodes[key];
+            for &(index, arity) in grammar.form(node.tag).children.iter().rev() {
+                let slots = self.range(node.fields, index, arity);
+                slots.rev().for_each(|slot| stack.push(self.child(slot)));
             }
             Some(key)
         })

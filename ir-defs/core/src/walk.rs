@@ -1,170 +1,172 @@
-//! Traversals that work for every grammar.
+//! Rewriting in place. Each node knows which forms are below it, so a walk skips every subtree that
+//! holds none of its own, and keeps that knowledge true as it goes.
 
-use crate::grammar::{Kind, Tag};
-use crate::tree::{Mask, NodeKey, mask_of};
-use crate::{Form, Id, Item, Local, NameId, Sort, Stage, Word, deep};
+use crate::grammar::{FormSet, Tag};
+use crate::tree::{NodeKey, Tree};
+use crate::{AnyItem, Form, Id, Item, Sort, Stage, deep};
 
-/// What [`Item::rewrite`] calls on a node: given its form and key, it returns the replacement.
-pub type Visit<'a, S> = dyn FnMut(&mut Item<S>, Tag, NodeKey) -> NodeKey + 'a;
+/// A walk over one item. Say what it looks for and what it does there, and the rest is provided.
+/// Every order of rewrite, fused passes and rule passes are written on this.
+pub trait Walk: Sized {
+    /// The item.
+    fn item(&mut self) -> &mut AnyItem;
 
-impl<S: Stage> Item<S> {
-    /// The nodes of sort `N` at or below `top`, parents first, left to right.
-    pub fn descendants<N: Sort<Stage = S>>(
-        &self,
-        top: Id<impl Sort<Stage = S>>,
-    ) -> impl Iterator<Item = Id<N>> {
-        let in_sort = |key: &NodeKey| S::grammar().form(self.tree.nodes[*key].tag).sort == N::INDEX;
-        self.tree.preorder(S::grammar(), top.key()).filter(in_sort).map(Id::from_key)
-    }
+    /// The forms that it looks for.
+    fn wanted(&self) -> FormSet;
 
-    /// The nodes of form `F` at or below `top`, in the same order, each with its view.
-    pub fn find<F: Form<Sort: Sort<Stage = S>>>(
-        &self,
-        top: Id<impl Sort<Stage = S>>,
-    ) -> impl Iterator<Item = (Id<F::Sort>, F)> {
-        let nodes = self.tree.preorder(S::grammar(), top.key()).map(Id::from_key);
-        nodes.filter_map(|id| Some((id, self.get_as::<F>(id)?)))
-    }
+    /// Returns the replacement for a node that may have a wanted form at or below it.
+    fn node(&mut self, key: NodeKey, tag: Tag) -> NodeKey;
 
-    /// The nearest nodes of sort `N` below `parent`, looking through nodes of other sorts.
-    pub fn children<N: Sort<Stage = S>>(
-        &self,
-        parent: Id<impl Sort<Stage = S>>,
-    ) -> crate::List<Id<N>> {
-        let mut found = crate::List::new();
-        self.collect_children(parent.key(), &mut found);
-        found
-    }
-
-    fn collect_children<N: Sort<Stage = S>>(
-        &self,
-        parent: NodeKey,
-        found: &mut crate::List<Id<N>>,
-    ) {
-        for (field, words) in self.tree.fields(S::grammar(), parent) {
-            let keys = words.iter().map(|&word| NodeKey::from_word(word));
-            match field.kind {
-                Kind::Node(sort) if sort == N::INDEX => found.extend(keys.map(Id::from_key)),
-                Kind::Node(_) => keys.for_each(|key| deep(|| self.collect_children(key, found))),
-                _ => {}
-            }
+    /// Walks the whole item.
+    #[inline]
+    fn walk_item(&mut self) {
+        let item = self.item();
+        if item.tree.stale_masks {
+            let (grammar, root) = (item.grammar, item.tree.root);
+            let tree = item.tree_mut();
+            refresh_masks(tree, grammar, root);
+            tree.stale_masks = false;
+        }
+        let root = item.tree.root;
+        let new = self.walk(root);
+        if new != root {
+            self.item().replace_root(new);
         }
     }
 
-    /// Calls `visit` on every mention of a local at or below `top`, other than its bindings.
-    pub fn for_each_use(&self, top: Id<impl Sort<Stage = S>>, mut visit: impl FnMut(Local)) {
-        for key in self.tree.preorder(S::grammar(), top.key()) {
-            for (field, words) in self.tree.fields(S::grammar(), key) {
-                if let Kind::Use = field.kind {
-                    words.iter().for_each(|&word| visit(Local::from_index(word as usize)));
-                }
-            }
-        }
-    }
-
-    /// Replaces every mention of a local at or below `top`, other than its bindings.
-    pub fn replace_uses(
-        &mut self,
-        top: Id<impl Sort<Stage = S>>,
-        mut replacement: impl FnMut(Local) -> Local,
-    ) {
-        let mut stack = smallvec::SmallVec::<[NodeKey; 32]>::from_elem(top.key(), 1);
-        while let Some(key) = stack.pop() {
-            let node = self.tree.nodes[key];
-            for (index, field) in S::grammar().form(node.tag).fields.iter().enumerate().rev() {
-                match field.kind {
-                    Kind::Node(_) => {
-                        let slots = self.tree.slots(&node, index, field);
-                        stack.extend(slots.rev().map(|slot| self.tree.child(slot)));
-                    }
-                    Kind::Use => {
-                        for slot in self.tree.slots(&node, index, field) {
-                            let old = Local::from_index(self.tree.store.words[slot] as usize);
-                            let new = replacement(old);
-                            if new != old {
-                                let tree = self.tree_mut();
-                                tree.store.words[slot] = new.index() as Word;
-                                tree.changed(field.aspect);
-                            }
-                        }
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-
-    /// Where the first node with this form is, if there is one.
-    pub(crate) fn first_with_tag(&self, tag: Tag) -> Option<crate::Span> {
-        if self.tree.mask & mask_of(tag) == 0 {
-            return None;
-        }
-        let mut nodes =
-            self.tree.preorder(S::grammar(), self.tree.root).map(|key| &self.tree.nodes[key]);
-        nodes.find(|node| node.tag == tag).map(|node| node.span)
-    }
-
-    /// Rewrites the nodes with these forms in place, children first, and skips every subtree that
-    /// holds none. New nodes get the span of the node being visited, and a replacement without a
-    /// note gets its note. A replacement is not itself visited.
-    pub fn rewrite(&mut self, forms: &[Tag], visit: &mut Visit<'_, S>) {
-        let mask = forms.iter().fold(0, |mask, &tag| mask | mask_of(tag));
-        if self.tree.mask & mask == 0 {
-            return;
-        }
-        if self.tree.stale_masks {
-            self.refresh_masks();
-        }
-        let root = self.rewrite_below(self.tree.root, forms, mask, visit);
-        if root != self.tree.root {
-            self.set_root(Id::from_key(root));
-        }
-    }
-
-    fn rewrite_below(
-        &mut self,
-        key: NodeKey,
-        forms: &[Tag],
-        wanted: Mask,
-        visit: &mut Visit<'_, S>,
-    ) -> NodeKey {
-        let node = self.tree.nodes[key];
-        let mut mask = mask_of(node.tag);
-        for slot in self.tree.child_slots(S::grammar(), &node).into_iter().flatten() {
-            let mut child = self.tree.child(slot);
-            if self.tree.nodes[child].mask & wanted != 0 {
-                let new = deep(|| self.rewrite_below(child, forms, wanted, visit));
-                if new != child {
-                    let tree = self.tree_mut();
-                    tree.store.words[slot] = new.to_word();
-                    tree.changed(S::grammar().form(node.tag).aspects);
-                    child = new;
-                }
-            }
-            mask |= self.tree.nodes[child].mask;
-        }
-        if mask != node.mask {
-            self.tree_mut().nodes[key].mask = mask;
-        }
-        if !forms.contains(&node.tag) {
+    /// Walks a subtree, and returns its replacement.
+    #[inline]
+    fn walk(&mut self, key: NodeKey) -> NodeKey {
+        let wanted = self.wanted();
+        let node = &self.item().tree.nodes[key];
+        let tag = node.tag;
+        if !node.mask.meets(wanted) {
             return key;
         }
-        let new = visit(self.at(node.span), node.tag, key);
-        if node.note.is_some() && self.tree.nodes[new].note.is_none() {
-            self.tree_mut().nodes[new].note = node.note;
+        nested(self, |this| &mut this.item().depth, |this| this.node(key, tag))
+    }
+
+    /// Walks a subtree that a case has picked out. Only the case knows its parent, so a subtree
+    /// that gains a form comes back as a new node, and the parent learns of it on being given that.
+    #[inline]
+    fn walk_detached(&mut self, key: NodeKey) -> NodeKey {
+        let before = self.item().tree.nodes[key].mask;
+        let new = self.walk(key);
+        let item = self.item();
+        if new == key && item.tree.nodes[key].mask.exceeds(before) {
+            item.reissue(key)
+        } else {
+            new
+        }
+    }
+
+    /// Walks each child of a node from left to right, and puts its replacement in its place.
+    #[inline]
+    fn walk_children(&mut self, key: NodeKey) {
+        let item = self.item();
+        let node = &item.tree.nodes[key];
+        let (form, fields, before) = (item.grammar.form(node.tag), node.fields, node.mask);
+        let mut mask = FormSet::of(&[node.tag]);
+        for &(index, arity) in form.children {
+            for slot in self.item().tree.range(fields, index, arity) {
+                let child = self.item().tree.child(slot);
+                let new = self.walk(child);
+                if new != child {
+                    let tree = self.item().tree_mut();
+                    tree.store.words[slot] = new.to_word();
+                    tree.changed(form.aspects);
+                }
+                mask |= self.item().tree.nodes[new].mask;
+            }
+        }
+        if mask != before {
+            self.item().tree_mut().nodes[key].mask = mask;
+        }
+    }
+
+    /// Runs a pass's case for a node. What it adds gets the node's span, and its result gets the
+    /// node's note if it has none.
+    #[inline]
+    fn case(&mut self, key: NodeKey, case: impl FnOnce(&mut Self) -> NodeKey) -> NodeKey {
+        let item = self.item();
+        let node = &item.tree.nodes[key];
+        let (span, note) = (node.span, node.note);
+        let outer = (item.cursor, item.visiting);
+        (item.cursor, item.visiting) = (span, key);
+        let new = case(self);
+        let item = self.item();
+        (item.cursor, item.visiting) = outer;
+        if note.is_some() && item.tree.nodes[new].note.is_none() {
+            item.tree_mut().nodes[new].note = note;
         }
         new
     }
+}
 
-    fn refresh_masks(&mut self) {
-        let tree = self.tree_mut();
-        let order: Vec<_> = tree.preorder(S::grammar(), tree.root).collect();
-        for &key in order.iter().rev() {
-            let node = tree.nodes[key];
-            let children = tree.child_slots(S::grammar(), &node).into_iter().flatten();
-            tree.nodes[key].mask = children
-                .fold(mask_of(node.tag), |mask, slot| mask | tree.nodes[tree.child(slot)].mask);
-        }
-        tree.stale_masks = false;
+/// One level of a recursion that counts its depth, and so need not ask about the stack each time.
+#[inline]
+pub(crate) fn nested<T, R>(
+    owner: &mut T,
+    depth: impl Fn(&mut T) -> &mut u32,
+    level: impl FnOnce(&mut T) -> R,
+) -> R {
+    #[cold]
+    fn checked<R>(level: impl FnOnce() -> R) -> R {
+        deep(level)
+    }
+
+    *depth(owner) += 1;
+    let result = if *depth(owner) % 8 == 0 { checked(|| level(owner)) } else { level(owner) };
+    *depth(owner) -= 1;
+    result
+}
+
+fn refresh_masks(tree: &mut Tree, grammar: &crate::grammar::Grammar, top: NodeKey) {
+    let order: Vec<_> = tree.preorder(grammar, top).collect();
+    for &key in order.iter().rev() {
+        tree.nodes[key].mask = tree.mask_from_children(grammar, &tree.nodes[key]);
+    }
+}
+
+impl<S: Stage> Item<S> {
+    /// Whether a node of the form `F` may be at or below `top`. It takes constant time, and can be
+    /// wrong only in saying yes.
+    #[inline]
+    pub fn may_contain<F: Form<Sort: Sort<Stage = S>>>(
+        &self,
+        top: Id<impl Sort<Stage = S>>,
+    ) -> bool {
+        self.may_hold(top.key(), FormSet::of(&[F::TAG]))
+    }
+
+    /// Replaces each node of the form `F`, children first, for a pass that is given whole items.
+    /// New nodes get the span of the old, and a replacement is not itself visited.
+    pub fn rewrite<F: Form<Sort: Sort<Stage = S>>>(
+        &mut self,
+        mut case: impl FnMut(Id<F::Sort>, F, &mut Self) -> Id<F::Sort>,
+    ) {
+        let case = |key, item: &mut Self| case(Id::from_key(key), item.view_node(key), item).key();
+        OneForm { item: self, tag: F::TAG, case }.walk_item();
+    }
+}
+
+struct OneForm<'a, S, C> {
+    item: &'a mut Item<S>,
+    tag: Tag,
+    case: C,
+}
+
+impl<S, C: FnMut(NodeKey, &mut Item<S>) -> NodeKey> Walk for OneForm<'_, S, C> {
+    fn item(&mut self) -> &mut AnyItem {
+        self.item
+    }
+
+    fn wanted(&self) -> FormSet {
+        FormSet::of(&[self.tag])
+    }
+
+    fn node(&mut self, key: NodeKey, tag: Tag) -> NodeKey {
+        self.walk_children(key);
+        if tag == self.tag { self.case(key, |this| (this.case)(key, this.item)) } else { key }
     }
 }

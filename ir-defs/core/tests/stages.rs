@@ -3,8 +3,8 @@
 #![allow(missing_docs)]
 
 use filo_ir::{
-    Atom, Form, Id, Ir, Item, Local, PrintOptions, Program, Progress, Renaming, SourceMap, Stage,
-    Symbol, language, write_dump,
+    Atom, Id, Ir, Item, Local, PrintOptions, Program, Progress, Renaming, SourceMap, Stage, Symbol,
+    language, write_dump,
 };
 
 #[derive(Atom, Clone, Debug, PartialEq, Hash)]
@@ -88,7 +88,7 @@ fn a_replacement_inherits_the_span_and_note() {
     let mut typed = item::<Typed>("(Let [(Binding x:7 Stop:7)] (Not (Ref x):7):1):1");
     let (not, _) = typed.find::<typed::Not>(typed.root()).next().unwrap();
     let (span, shared) = (typed.span(not), typed.clone());
-    typed.rewrite(&[typed::Not::TAG], &mut |item, _, _| item.add(typed::Stop).key());
+    typed.rewrite(|_, _: typed::Not, item| item.add(typed::Stop));
     let plain = typed.recast::<Plain>();
     plain.verify().unwrap();
     assert_eq!(plain.show(plain.root()), "(Let [(Binding x:7 Stop:7)] Stop:1):1");
@@ -104,7 +104,7 @@ fn a_form_put_in_place_is_found_by_a_later_rewrite() {
     let mut item = item::<Source>("(Not (Not (Const Nil)))");
     let (leaf, _) = item.find::<source::Const>(item.root()).next().unwrap();
     item.set(leaf, source::Stop);
-    item.rewrite(&[source::Stop::TAG], &mut |item, _, _| item.add(source::Ref("x".into())).key());
+    item.rewrite(|_, source::Stop, item| item.add(source::Ref("x".into())));
     assert_eq!(item.show(item.root()), "(Not (Not (Ref x)))");
 }
 
@@ -174,8 +174,6 @@ fn deep_nesting_overflows_no_stack() {
     let reread = parse::<Source>(program.to_string().trim_start_matches("stage Source"));
     assert_eq!(reread.content_hash(), program.content_hash());
     let mut item = resolve(&program.items[0]);
-    item.rewrite(&[resolved::Not::TAG], &mut |item, _, key| {
-        item.get_as::<resolved::Not>(Id::from_key(key)).unwrap().0.key()
-    });
+    item.rewrite(|_, resolved::Not(inner), _| inner);
     assert_eq!(item.show(item.root()), "Stop");
 }

@@ -19,7 +19,7 @@ pub fn expand(input: TokenStream, ir: &TokenStream) -> syn::Result<TokenStream> 
     };
     let (prints, parses): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
-    let wanted = name.to_string();
+    let (wanted, in_a_word) = (name.to_string(), in_a_word(&input.data, ir));
     Ok(quote! {
         impl #parameters #ir::Atom for #name #arguments #bounds {
             fn print(&self, out: &mut #ir::Printer) {
@@ -30,6 +30,32 @@ pub fn expand(input: TokenStream, ir: &TokenStream) -> syn::Result<TokenStream> 
                 let bracketed = input.eat("(");
                 #(#parses)*
                 Err(input.expected(#wanted))
+            }
+
+            #in_a_word
+        }
+    })
+}
+
+/// An enum with no fields is stored as the number of its variant.
+fn in_a_word(data: &Data, ir: &TokenStream) -> Option<TokenStream> {
+    let Data::Enum(data) = data else { return None };
+    let is_plain = !data.variants.is_empty() && data.variants.iter().all(|v| v.fields.is_empty());
+    let (numbers, variants): (Vec<_>, Vec<_>) =
+        (0u64..).zip(data.variants.iter().map(|variant| &variant.ident)).unzip();
+    is_plain.then(|| {
+        quote! {
+            #[inline]
+            fn store(self, _: &mut #ir::Store) -> #ir::Word {
+                match self { #(Self::#variants {} => #numbers,)* }
+            }
+
+            #[inline]
+            fn load(word: #ir::Word, _: &#ir::Store) -> Self {
+                match word {
+                    #(#numbers => Self::#variants {},)*
+                    _ => ::core::unreachable!("the word was stored by this type"),
+                }
             }
         }
     })

@@ -5,8 +5,10 @@
 //! crates, so each macro has a twin for users who depend on the `filo` crate alone.
 
 mod atom;
+mod build;
 mod language;
 mod pass;
+mod pattern;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -55,6 +57,8 @@ pub fn atom(input: TokenStream) -> TokenStream {
 /// | Declaration | The struct implements |
 /// | --- | --- |
 /// | `stage = S, removes(F), rewrites(G)` | `Rewrite<F>` and `Rewrite<G>` |
+/// | `stage = S, removes(F), rewrites(G), fuses` | `Expand<F>` and `Expand<G>` |
+/// | `stage = S, strict(Sort)` | `Rewrite<Sort>` |
 /// | `stage = S, scope = function` | `FunctionPass` |
 /// | `stage = S, scope = module` | `ModulePass` |
 /// | `stage = S, scope = program` | `ProgramPass` |
@@ -65,9 +69,51 @@ pub fn atom(input: TokenStream) -> TokenStream {
 /// Any of them may add `name = "…"`, the forms that it `removes(…)` and `builds(…)`, the forms
 /// that must be `gone(…)` before it runs, and the properties that it `needs(…)`, `establishes(…)`
 /// and `breaks(…)`. A pass marked `recovers` runs even after errors have been reported.
+///
+/// A rewrite may choose its `order` (`bottom_up`, `top_down` or `manual`), have a `state = T` and
+/// a context that it `inherits = T`, run `only_above(F)` or `only_within(F)`, or be
+/// `strict(Sort)`.
 #[proc_macro_attribute]
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     finish(pass::expand(arguments.into(), item.into(), &quote!(::filo_pass)))
+}
+
+/// Builds nested nodes: a quasi-quote in Rust's own syntax.
+///
+/// ```text
+/// build!(cx, If { test, then: Begin { effects: [first, ..rest], value: Ref(x) }, otherwise: Void })
+/// ```
+///
+/// A capitalised name, alone or after a module, is a form, and is added to `cx`. `[…]` is a list,
+/// in which `..more` splices and `for x in xs { … }` repeats. `Form(…).noted(note)` gives a node its
+/// note. `Some`, `if` and `match` may hold forms. Anything else, such as `x`, `f(cx)` or
+/// `Op::Add`, is ordinary Rust. Parts are evaluated from left to right, and may use `cx`.
+#[proc_macro]
+pub fn build(input: TokenStream) -> TokenStream {
+    finish(build::expand(input.into(), &quote!(::filo_ir)))
+}
+
+/// Matches a node against nested patterns.
+///
+/// ```text
+/// pattern!(cx, match id {
+///     If { test: Not(test), then, otherwise } => …,
+///     Call { callee: f @ Lambda { params, .. }, args: [only] } if params.len() == 1 => …,
+///     _ => id,
+/// })
+/// ```
+///
+/// Forms are named as in [`build!`], and `name @ Form` binds a node's id. Lists take slice
+/// patterns. Anything else is an ordinary Rust pattern. The last arm must match every node.
+#[proc_macro]
+pub fn pattern(input: TokenStream) -> TokenStream {
+    finish(pattern::expand(input.into()))
+}
+
+/// Builds nested nodes: a quasi-quote in Rust's own syntax. See `docs/passes.md`.
+#[proc_macro]
+pub fn facade_build(input: TokenStream) -> TokenStream {
+    finish(build::expand(input.into(), &quote!(::filo::ir)))
 }
 
 /// Declares the stages of a language, each as a delta over the one before. See `docs/stages.md`.
@@ -99,6 +145,31 @@ fn summary(attributes: &[syn::Attribute]) -> String {
         },
     );
     lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a path names a form, as `If` and `core::If` do, and `Op::Add`, `MAX` and `Some` do not.
+fn is_form(path: &syn::Path) -> bool {
+    let is_capital = |name: &str| name.starts_with(char::is_uppercase);
+    let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    let last = names.next().unwrap_or_default();
+    let is_constant = last.len() > 1 && !last.contains(char::is_lowercase);
+    is_capital(&last)
+        && !is_constant
+        && !["Some", "None", "Ok", "Err", "Self"].contains(&&*last)
+        && !names.any(|name| is_capital(&name))
+}
+
+/// A hint that offers the candidate nearest to a misspelt word, or nothing if none is near.
+fn nearest(word: &str, candidates: impl IntoIterator<Item = impl ToString>) -> String {
+    let candidates = candidates.into_iter().map(|candidate| candidate.to_string());
+    let scored = candidates.map(|name| (strsim::damerau_levenshtein(word, &name), name));
+    let best = scored.filter(|(distance, _)| *distance <= word.len().div_ceil(3)).min();
+    best.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// A variable that the user's code cannot see.
+fn temporary(number: usize) -> syn::Ident {
+    quote::format_ident!("part{number}", span = proc_macro2::Span::mixed_site())
 }
 
 /// A type as people write it.

@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use filo_ir::{Build, Diagnostic, Id, Item, Sort, SourceMap, Span, Stage, Symbol};
+use filo_ir::{Build, Diagnostic, Id, Item, NodeKey, Sort, SourceMap, Span, Stage, Symbol};
+use rustc_hash::FxHashSet;
 
 use crate::{Builds, ContextOf, Pass};
 
@@ -39,6 +40,7 @@ impl<'a> Report<'a> {
     }
 
     /// Whether an error has been reported.
+    #[inline]
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
@@ -66,22 +68,39 @@ impl<'a> Report<'a> {
 /// The item that the pass `P` is editing. It dereferences to the [`Item`], but its own
 /// [`add`](Cx::add) and [`set`](Cx::set) take only the forms that `P` declares.
 pub struct Cx<'a, P: Pass<From: Stage>> {
+    pub(crate) pass: &'a P,
     pub(crate) item: &'a mut Item<P::From>,
     /// What is known about the program as a whole.
     pub context: &'a ContextOf<P>,
+    /// The pass's `state`, which starts afresh for each item: an environment, or extra results.
+    pub state: P::State,
+    /// The context that the pass `inherits` from above this node. A top-down case sets it for the
+    /// nodes below.
+    pub inherited: P::Inherited,
+    /// Whether the walk is inside a form that the pass is `only_within`.
+    pub(crate) is_within: bool,
+    /// The nodes that a top-down walk has replaced.
+    pub(crate) replaced: FxHashSet<NodeKey>,
     pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
     pub(crate) remarks: Option<&'a mut Vec<Remark>>,
 }
 
 impl<'a, P: Pass<From: Stage>> Cx<'a, P> {
+    #[inline]
     pub(crate) fn new(
+        pass: &'a P,
         item: &'a mut Item<P::From>,
         context: &'a ContextOf<P>,
         report: &'a mut Report<'_>,
     ) -> Self {
         Self {
+            pass,
             item,
             context,
+            state: P::State::default(),
+            inherited: P::Inherited::default(),
+            is_within: false,
+            replaced: FxHashSet::default(),
             diagnostics: &mut report.diagnostics,
             remarks: report.remarks.as_mut(),
         }
@@ -120,6 +139,23 @@ impl<'a, P: Pass<From: Stage>> Cx<'a, P> {
     pub fn at(&mut self, span: Span) -> &mut Self {
         self.item.at(span);
         self
+    }
+
+    /// Runs `work` with this as the [`inherited`](Cx::inherited) context.
+    #[inline]
+    pub fn inheriting<R>(&mut self, context: P::Inherited, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.inherited, context);
+        let result = work(self);
+        self.inherited = outer;
+        result
+    }
+
+    /// Runs `work` with a fresh [`state`](Cx::state), and returns what it gathered there too.
+    #[inline]
+    pub fn gathering<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> (R, P::State) {
+        let outer = std::mem::take(&mut self.state);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.state, outer))
     }
 
     /// Reports an error or warning.

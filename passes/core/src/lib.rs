@@ -4,7 +4,7 @@
 //! crate knows no particular language, and touches no file, clock or process.
 //!
 //! ```
-//! use filo_ir::{Id, language};
+//! use filo_ir::{Id, build, language};
 //! use filo_pass::{Cx, Rewrite, pass};
 //!
 //! language! {
@@ -20,8 +20,7 @@
 //!
 //! impl Rewrite<When> for RemoveWhen {
 //!     fn rewrite(&self, _: Id<Expr>, When { test, then }: When, cx: &mut Cx<Self>) -> Id<Expr> {
-//!         let otherwise = cx.add(Void);
-//!         cx.add(If { test, then, otherwise })
+//!         build!(cx, If { test, then, otherwise: Void })
 //!     }
 //! }
 //! # fn main() {}
@@ -30,27 +29,35 @@
 mod cx;
 pub mod drive;
 mod execute;
+mod observer;
 mod options;
 mod pass;
 mod pipeline;
 mod plan;
+mod prepared;
 mod registry;
 mod ron;
 mod routes;
+mod rule_pass;
 mod signature;
+mod site;
 
 pub use cx::{Cx, Remark, Report};
-pub use execute::{Event, Execution, Failure, Fault, Observer};
+pub use drive::Work;
+pub use execute::{Execution, Failure, Fault};
 pub use filo_ir as ir;
 pub use filo_macros::pass;
+pub use observer::{Event, Observer};
 pub use options::{OptionInfo, OptionValue, Options};
 pub use pass::{
-    Applied, Builds, ContextOf, FunctionPass, FunctionTranslation, ModulePass, Pass, ProgramPass,
-    Rewrite, Translation,
+    Applied, Builds, ContextOf, Expand, FunctionPass, FunctionTranslation, ModulePass, Pass,
+    ProgramPass, Rewrite, Translation,
 };
 pub use pipeline::{Body, MAX_STEPS, Pipeline, Reason};
 pub use plan::{Plan, PlannedStep, Start};
+pub use prepared::{Compiled, Prepared};
 pub use registry::{Instance, Registry};
-pub use signature::{Fact, Property, Representation, Scope, Signature};
+pub use signature::{Fact, Property, Representation, Scope, Signature, unchanged_by};
+pub use site::Site;
 
 pub use crate::ron::{Record, Ron};

@@ -1,8 +1,8 @@
 //! The traits that passes implement.
 
-use filo_ir::{Diagnostic, Form, Id, Ir, Item, Stage};
+use filo_ir::{Build, Diagnostic, Form, Id, Ir, Item, Stage};
 
-use crate::{Cx, Options, Report, Representation, Signature};
+use crate::{Cx, Options, Report, Representation, Signature, Site, Work};
 
 /// A declared pass. `#[pass]` implements this, in terms of one of the traits below.
 pub trait Pass: Sized + Send + Sync + 'static {
@@ -10,6 +10,10 @@ pub trait Pass: Sized + Send + Sync + 'static {
     type From: Representation;
     /// The stage that it gives.
     type To: Representation;
+    /// What it keeps while it is on one item: its `state`, or `()`.
+    type State: Default;
+    /// What its cases hand down: what it `inherits`, or `()`.
+    type Inherited: Copy + Default;
 
     /// What it declares.
     fn signature() -> Signature;
@@ -17,8 +21,8 @@ pub trait Pass: Sized + Send + Sync + 'static {
     /// Makes the pass from a step's options.
     fn configure(options: &Options<'_>) -> Result<Self, Diagnostic>;
 
-    /// Runs it on a program of its stage.
-    fn apply(&self, ir: Box<dyn Ir>, report: &mut Report<'_>) -> Applied;
+    /// How to run it.
+    fn work(self) -> Work;
 }
 
 /// What came of running a pass.
@@ -34,16 +38,29 @@ pub enum Applied {
 /// The context of the stage that the pass `P` takes.
 pub type ContextOf<P> = <<P as Pass>::From as Stage>::Context;
 
-/// A pass's case for the form `F`, which it `removes` or `rewrites`.
+/// A pass's case for the form `F`, which it `removes` or `rewrites`, or for a whole sort on which it
+/// is `strict`.
 #[diagnostic::on_unimplemented(
-    message = "the pass `{Self}` has no case for the form `{F}`",
+    message = "the pass `{Self}` has no case for `{F}`",
     label = "declared here, but not handled",
     note = "write `impl Rewrite<{F}> for {Self}`, or give the pass a `scope`"
 )]
-pub trait Rewrite<F: Form>: Pass<From: Stage> {
-    /// Returns the node that replaces `id`, which may be `id` itself. Its children have already
-    /// been rewritten. New nodes get its span, and the replacement gets its note.
+pub trait Rewrite<F: Build>: Pass<From: Stage> {
+    /// Returns the node that replaces `id`, which may be `id` itself. Unless the pass declares
+    /// another [`order`](crate::drive::Order), its children have already been rewritten. New nodes
+    /// get its span, and the replacement gets its note.
     fn rewrite(&self, id: Id<F::Sort>, form: F, cx: &mut Cx<'_, Self>) -> Id<F::Sort>;
+}
+
+/// The case for the form `F` of a pass that `fuses`.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no case for `{F}`",
+    label = "declared here, but not handled",
+    note = "it `fuses`, so write `impl Expand<{F}> for {Self}`"
+)]
+pub trait Expand<F: Form>: Pass<From: Stage> {
+    /// As [`Rewrite::rewrite`], but it knows the node's children only by their ids.
+    fn expand(&self, id: Id<F::Sort>, form: F, cx: &mut Site<'_, Self>) -> Id<F::Sort>;
 }
 
 /// Says that a pass declares `builds(F)`.

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use filo_ir::{Diagnostic, Ir, Program, Progress, SourceMap, Span, Stage, StageInfo};
 
-use crate::{Applied, Fact, Options, Pass, Report, Ron, Signature};
+use crate::{Fact, Options, Pass, Ron, Signature, Work, rule_pass};
 
-type Configured = Arc<dyn Fn(Box<dyn Ir>, &mut Report<'_>) -> Applied + Send + Sync>;
+/// Where a pass is named, a name that ends in this is the file of a rule pass.
+pub(crate) const RULE_PASS_SUFFIX: &str = ".ron";
+
+type Configure = Box<dyn Fn(&Options<'_>) -> Result<Work, Diagnostic> + Send + Sync>;
 
 type Invariant = Box<dyn Fn(&dyn Ir) -> Result<(), Diagnostic> + Send + Sync>;
 
 pub(crate) struct Entry {
     pub signature: Arc<Signature>,
-    configure: fn(&Options<'_>) -> Result<Configured, Diagnostic>,
+    configure: Configure,
 }
 
 /// A pass with its options read and its type erased.
@@ -22,7 +25,8 @@ pub struct Instance {
     pub signature: Arc<Signature>,
     /// The options that were written, as `name: value`.
     pub options: Vec<String>,
-    pub(crate) apply: Configured,
+    /// How to run it.
+    pub work: Work,
 }
 
 impl Entry {
@@ -33,12 +37,12 @@ impl Entry {
         sources: &SourceMap,
     ) -> Result<Instance, Diagnostic> {
         let declared = &self.signature.options;
-        let apply = (self.configure)(&Options { declared, given, sources })?;
+        let work = (self.configure)(&Options { declared, given, sources })?;
         let written = declared
             .iter()
             .zip(given)
             .filter_map(|(option, value)| Some(format!("{}: {}", option.name, (*value)?.text())));
-        Ok(Instance { signature: self.signature.clone(), options: written.collect(), apply })
+        Ok(Instance { signature: self.signature.clone(), options: written.collect(), work })
     }
 }
 
@@ -66,15 +70,38 @@ impl Registry {
     ///
     /// If another pass has its name.
     pub fn pass<P: Pass>(&mut self) -> &mut Self {
-        let signature = P::signature();
+        self.add(Arc::new(P::signature()), Box::new(|options| Ok(P::configure(options)?.work())))
+    }
+
+    /// Adds a pass that is written in RON. Its stage, and any property that it names, must have
+    /// been added already.
+    ///
+    /// # Panics
+    ///
+    /// If the text has a mistake, or another pass has its name.
+    #[track_caller]
+    pub fn rule_pass(&mut self, ron: &str) -> &mut Self {
+        let sources = SourceMap::default();
+        match rule_pass::read(&sources.add("<rule pass>", ron), self, &sources) {
+            Ok(pass) => self.add(pass.signature, Box::new(move |_| Ok(pass.work.clone()))),
+            Err(error) => panic!("{}", error.render(&sources)),
+        }
+    }
+
+    fn add(&mut self, signature: Arc<Signature>, configure: Configure) -> &mut Self {
         assert!(self.entry(signature.name).is_none(), "two passes are named `{}`", signature.name);
         self.stage(signature.from).stage(signature.to);
-        let configure = |options: &Options<'_>| {
-            let pass = P::configure(options)?;
-            Ok(Arc::new(move |ir, report: &mut Report<'_>| pass.apply(ir, report)) as Configured)
-        };
-        self.entries.push(Entry { signature: Arc::new(signature), configure });
+        self.entries.push(Entry { signature, configure });
         self
+    }
+
+    /// The pass with this name and its default options, or the rule pass in this `.ron` file.
+    pub fn instance(&self, name: &str, sources: &SourceMap) -> Result<Instance, Diagnostic> {
+        if !name.ends_with(RULE_PASS_SUFFIX) {
+            return self.find(name, Span::NONE)?.instance(&[], sources);
+        }
+        let unreadable = |cause| Diagnostic::error(format!("cannot read `{name}`: {cause}"));
+        rule_pass::read(&*sources.load(name.as_ref()).map_err(unreadable)?, self, sources)
     }
 
     /// Adds a stage. Those that passes take or give are added with them.

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ::ron::error::{Error, SpannedError};
 use ::ron::value::RawValue;
-use filo_ir::{Diagnostic, SourceFile, Span};
+use filo_ir::rules::Excerpt;
+use filo_ir::{Diagnostic, SourceFile, SourceMap, Span};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
 /// One value in a RON file, not yet interpreted.
@@ -59,6 +61,27 @@ impl<'a> Ron<'a> {
         let options = ::ron::Options::default()
             .with_default_extension(::ron::extensions::Extensions::IMPLICIT_SOME);
         options.from_str(self.text).map_err(|error| self.explain(&error))
+    }
+
+    /// Where the text of a string is. One with escapes is put in a file of its own, in `spare`.
+    pub(crate) fn contents<'b>(
+        self,
+        spare: &'b mut Option<Arc<SourceFile>>,
+        sources: &SourceMap,
+    ) -> Result<Excerpt<'b>, Diagnostic>
+    where
+        'a: 'b,
+    {
+        let value: String = self.parse()?;
+        let written = self.text.split_once('"').and_then(|(_, rest)| rest.get(..value.len()));
+        Ok(match written.filter(|written| *written == value) {
+            Some(written) => (self.file, self.range_of(written)),
+            None => {
+                let at = self.file.position(self.span().start);
+                let whole = 0..value.len();
+                (spare.insert(sources.add(format!("<the string at {at}>"), value)), whole)
+            }
+        })
     }
 
     /// The elements of a list.

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use filo_ir::{Diagnostic, Form, Ir, Program, Sort, Stage, StageInfo};
+use filo_ir::{Diagnostic, Form, Ir, Program, Sort, SourceMap, Stage, StageInfo};
 
-use crate::OptionInfo;
+use crate::{Applied, OptionInfo, Pass, Report};
 
 /// A stage that passes can run on: any declared [`Stage`], or a foreign IR.
 pub trait Representation: 'static {
@@ -35,6 +35,19 @@ pub trait Property: 'static {
     fn verify(program: &Program<Self::Stage>) -> Result<(), Diagnostic>;
 }
 
+/// Verifies the property that `pass` would leave a program as it is. It suits one that the pass
+/// establishes by recording what it finds.
+pub fn unchanged_by<S: Stage, P: Pass<From = S, To = S>>(
+    pass: P,
+    program: &Program<S>,
+) -> Result<(), Diagnostic> {
+    let sources = SourceMap::default();
+    match pass.work().apply(Box::new(program.clone()), &mut Report::new(&sources)) {
+        Applied::Unchanged(_) => Ok(()),
+        _ => Err(Diagnostic::error(format!("`{}` has more to do", P::signature().name))),
+    }
+}
+
 /// What the planner tracks from pass to pass, within one stage.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
@@ -53,6 +66,12 @@ impl Fact {
     /// The property `P` of stage `S` holds.
     pub fn holds<S: Stage, P: Property<Stage = S>>() -> Self {
         Self::Holds(P::NAME, |ir| ir.as_stage().map_or(Ok(()), P::verify))
+    }
+
+    /// The name of its form or property.
+    pub fn name(self) -> &'static str {
+        let (Self::Absent(name) | Self::Holds(name, _)) = self;
+        name
     }
 
     /// Checks it.
@@ -121,6 +140,10 @@ pub struct Signature {
     pub establishes: Vec<Fact>,
     /// What it may make false, which includes the absence of the forms that it builds.
     pub breaks: Vec<Fact>,
+    /// If given, it may make every property false but these.
+    pub keeps_only: Option<Vec<Fact>>,
+    /// Whether it can share one walk with its neighbours that can.
+    pub fuses: bool,
     /// Whether it runs after errors have been reported, so as to find more.
     pub recovers: bool,
 }
@@ -131,10 +154,18 @@ impl Signature {
         self.from != self.to
     }
 
+    /// Whether it may make a fact false.
+    pub fn may_break(&self, fact: &Fact) -> bool {
+        let is_lost = |kept: &Vec<_>| matches!(fact, Fact::Holds(..)) && !kept.contains(fact);
+        self.breaks.contains(fact) || self.keeps_only.as_ref().is_some_and(is_lost)
+    }
+
     /// Makes it need the absence of every form that its new stage lacks.
     pub fn into_checkpoint(mut self) -> Self {
         if let (Some(from), Some(to)) = (self.from.grammar, self.to.grammar) {
-            self.needs.extend(from.forms_not_in(to).map(|form| Fact::Absent(form.name)));
+            // A sort that is gone whole goes with the forms that held it.
+            let lost = from.forms_not_in(to).filter(|form| !to.sorts[form.sort].forms.is_empty());
+            self.needs.extend(lost.map(|form| Fact::Absent(form.name)));
         }
         self
     }

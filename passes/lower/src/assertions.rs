@@ -4,19 +4,16 @@
 
 use filo_ast::typed::{Assert, Expr, If, Trap, Unit};
 use filo_ast::{Type, Typed, trap};
-use filo_ir::Id;
-use filo_pass::{Cx, Rewrite, pass};
-
-use crate::syntax::Syntax;
+use filo_ir::{Id, build};
+use filo_pass::{Expand, Site, pass};
 
 /// Turns each `assert` into a branch to a trap.
-#[pass(stage = Typed, removes(Assert), builds(If, Unit, Trap))]
+#[pass(stage = Typed, removes(Assert), builds(If, Unit, Trap), fuses)]
 pub struct Assertions;
 
-impl Rewrite<Assert> for Assertions {
-    fn rewrite(&self, _: Id<Expr>, Assert(condition): Assert, cx: &mut Cx<'_, Self>) -> Id<Expr> {
-        let holds = cx.add_noted(Unit, Type::Unit);
-        let fails = cx.add_noted(Trap(trap::ASSERTION_FAILED.into()), Type::Unit);
-        cx.branch(condition, holds, Some(fails))
+impl Expand<Assert> for Assertions {
+    fn expand(&self, _: Id<Expr>, Assert(condition): Assert, cx: &mut Site<Self>) -> Id<Expr> {
+        let fail = build!(cx, Trap(trap::ASSERTION_FAILED.into()).noted(Type::Unit));
+        build!(cx, If { condition, then: Unit.noted(Type::Unit), otherwise: Some(fail) })
     }
 }

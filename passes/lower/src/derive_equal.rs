@@ -14,7 +14,7 @@ use filo_ir::{Id, Item, Local, Program, list};
 use filo_pass::{ProgramPass, Report, pass};
 
 use crate::derive::Deriver;
-use crate::syntax::{Syntax, rewrite_each};
+use crate::syntax::Syntax;
 
 /// Compares structs and arrays by a function for each type.
 #[pass(
@@ -29,9 +29,7 @@ impl ProgramPass for DeriveEqual {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
         let mut deriver = Deriver::new("equal", &program.context);
         for item in &mut program.items {
-            rewrite_each(item, |Equal { left, right }, item| {
-                equal(left, right, item, &mut deriver)
-            });
+            item.rewrite(|_, Equal { left, right }, item| equal(left, right, item, &mut deriver));
         }
         program.items.extend(deriver.define(["left", "right"], body));
     }

@@ -12,7 +12,7 @@ use filo_ir::{Id, Item, Local, Program, list};
 use filo_pass::{ProgramPass, Report, pass};
 
 use crate::derive::Deriver;
-use crate::syntax::{Syntax, rewrite_each};
+use crate::syntax::Syntax;
 
 /// Prints structs and arrays by a function for each type.
 #[pass(
@@ -27,7 +27,7 @@ impl ProgramPass for DeriveShow {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
         let mut deriver = Deriver::new("show", &program.context);
         for item in &mut program.items {
-            rewrite_each(item, |Show(value), item| show(value, item, &mut deriver));
+            item.rewrite(|_, Show(value), item| show(value, item, &mut deriver));
         }
         program.items.extend(deriver.define(["value"], |ty, [value], item, deriver| {
             let statements = match deriver.definitions.shape(ty) {

@@ -10,8 +10,6 @@ use filo_ir::{Item, List, Local, NameId, Program};
 use filo_pass::{ProgramPass, Report, pass};
 use rayon::prelude::*;
 
-use crate::syntax::rewrite_each;
-
 /// Replaces each distinct type by its representation.
 #[pass(stage = Typed, scope = program, removes(Retype), builds(Block))]
 pub struct EraseDistinct;
@@ -20,7 +18,7 @@ impl ProgramPass for EraseDistinct {
     fn run(&self, program: &mut Program<Typed>, _: &mut Report<'_>) {
         let Program { context, items } = program;
         items.par_iter_mut().for_each(|item| {
-            rewrite_each(item, |Retype(value), item| {
+            item.rewrite(|_, Retype(value), item| {
                 item.add(Block { statements: List::new(), value: Some(value) })
             });
         });

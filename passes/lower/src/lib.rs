@@ -17,7 +17,6 @@ mod for_each;
 mod for_range;
 mod inline_constants;
 mod interpolation;
-mod short_circuit;
 mod syntax;
 mod to_core;
 mod while_loops;
@@ -34,7 +33,6 @@ pub use for_each::ForEachLoops;
 pub use for_range::ForRangeLoops;
 pub use inline_constants::InlineConstants;
 pub use interpolation::Interpolation;
-pub use short_circuit::ShortCircuit;
 pub use to_core::ToCore;
 pub use while_loops::WhileLoops;
 
@@ -47,13 +45,13 @@ pub fn register(registry: &mut filo_pass::Registry) {
         .pass::<EraseDistinct>()
         .pass::<DeriveShow>()
         .pass::<DeriveEqual>()
-        .pass::<Assertions>()
         .pass::<CompoundAssignment>()
         .pass::<BoundsChecks>()
-        .pass::<ShortCircuit>()
         .pass::<ForEachLoops>()
         .pass::<ForRangeLoops>()
         .pass::<WhileLoops>()
+        .pass::<Assertions>()
+        .rule_pass(include_str!("short_circuit.ron"))
         .pass::<ToCore>()
         .pass::<BuildCfg>();
 }

@@ -4,18 +4,8 @@ use filo_ast::typed::{
     Assign, Binary, Block, Element, Expr, Field, ForRange, If, Let, Literal, Var,
 };
 use filo_ast::{BinaryOp, Mode, Type, Typed, Value};
-use filo_ir::{Form, Id, Item, Local, Symbol};
+use filo_ir::{Id, Item, Local, Symbol};
 use filo_pass::{Builds, Cx, Pass};
-
-/// Replaces each expression of the form `F`, for a pass that sees the whole program.
-pub fn rewrite_each<F: Form<Sort = Expr>>(
-    item: &mut Item<Typed>,
-    mut case: impl FnMut(F, &mut Item<Typed>) -> Id<Expr>,
-) {
-    item.rewrite(&[F::TAG], &mut |item, _, key| {
-        item.get_as(Id::from_key(key)).map_or(key, |form| case(form, item).key())
-    });
-}
 
 /// Says that `Self` may build the form `F`. A pass may build only those that it declares.
 #[diagnostic::on_unimplemented(message = "this pass does not declare that it builds `{F}`")]

@@ -6,24 +6,21 @@
 
 use filo_ast::typed::{Break, Expr, If, Loop, While};
 use filo_ast::{Type, Typed};
-use filo_ir::Id;
-use filo_pass::{Cx, Rewrite, pass};
-
-use crate::syntax::Syntax;
+use filo_ir::{Id, build};
+use filo_pass::{Expand, Site, pass};
 
 /// Turns `while` into `loop`.
-#[pass(stage = Typed, removes(While), builds(Loop, If, Break))]
+#[pass(stage = Typed, removes(While), builds(Loop, If, Break), fuses)]
 pub struct WhileLoops;
 
-impl Rewrite<While> for WhileLoops {
-    fn rewrite(
+impl Expand<While> for WhileLoops {
+    fn expand(
         &self,
         _: Id<Expr>,
         While { condition, body }: While,
-        cx: &mut Cx<'_, Self>,
+        cx: &mut Site<Self>,
     ) -> Id<Expr> {
-        let leave = cx.add_noted(Break(None), Type::Unit);
-        let step = cx.branch(condition, body, Some(leave));
-        cx.add(Loop(step))
+        let leave = build!(cx, Some(Break(None).noted(Type::Unit)));
+        build!(cx, Loop(If { condition, then: body, otherwise: leave }.noted(Type::Unit)))
     }
 }

@@ -8,7 +8,7 @@ use filo_ast::{Core, Declared, Parsed, Resolved, Typed};
 use filo_eval::{Limits, Outcome, Run, evaluate, evaluate_tree};
 use filo_ir::{Ir, Program, SourceFile, SourceMap, Sources, Stage};
 use filo_lower as lower;
-use filo_pass::{Applied, Pass, Report};
+use filo_pass::{Applied, Pass, Registry, Report, Work};
 use filo_ssa::Cfg;
 
 struct Disk;
@@ -31,9 +31,9 @@ fn programs(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Runs a pass, and checks that what it gives is sound and reads back from its text.
-fn apply<To: Stage>(pass: impl Pass, program: impl Ir, sources: &SourceMap) -> Program<To> {
+fn apply<To: Stage>(work: Work, program: impl Ir, sources: &SourceMap) -> Program<To> {
     let mut report = Report::new(sources);
-    let ir = match pass.apply(Box::new(program), &mut report) {
+    let ir = match work.apply(Box::new(program), &mut report) {
         Applied::Changed(ir) => ir,
         Applied::Unchanged(ir) => return ir.into_stage().expect("the pass keeps its stage"),
         Applied::Failed => panic!("{}", report.diagnostics[0].render(sources)),
@@ -54,8 +54,12 @@ fn checked(root: &Arc<SourceFile>, sources: &SourceMap) -> Program<Typed> {
     let (parsed, errors) = filo_front::load(root, sources);
     assert_eq!(errors, []);
     reads_back::<Parsed>(&parsed, sources);
-    let declared = apply::<Declared>(filo_front::Declare, parsed, sources);
-    apply(filo_kernel::Check, apply::<Resolved>(filo_front::Resolve, declared, sources), sources)
+    let declared = apply::<Declared>(filo_front::Declare.work(), parsed, sources);
+    apply(
+        filo_kernel::Check.work(),
+        apply::<Resolved>(filo_front::Resolve.work(), declared, sources),
+        sources,
+    )
 }
 
 /// What a run prints on its two streams.
@@ -65,32 +69,25 @@ fn observe(sources: &SourceMap, evaluate: impl FnOnce(Run<'_>) -> Outcome) -> (S
     (String::from_utf8(output).expect("the output is text"), outcome.errors(sources))
 }
 
-type Desugaring = fn(Program<Typed>, &SourceMap) -> Program<Typed>;
-
-macro_rules! desugarings {
-    ($($pass:ident),*) => {
-        [$((stringify!($pass), |program, sources| apply(lower::$pass, program, sources))),*]
-    };
-}
-
-const DESUGARINGS: [(&str, Desugaring); 13] = desugarings! {
-    ArrayLength, Assertions, BoundsChecks, CompoundAssignment, DeriveEqual, DeriveShow,
-    EraseDistinct, ForEachLoops, ForRangeLoops, InlineConstants, Interpolation, ShortCircuit,
-    WhileLoops
-};
-
 /// Desugars in a random order, and holds every state on the way to the first one's behaviour.
 /// Gives what the program prints.
 fn lower_and_compare(mut program: Program<Typed>, sources: &SourceMap, seed: u64) -> String {
     let name = sources.files()[0].path().display().to_string();
-    let (mut random, mut passes) = (fastrand::Rng::with_seed(seed), DESUGARINGS);
+    let (mut random, mut registry) = (fastrand::Rng::with_seed(seed), Registry::default());
+    lower::register(&mut registry);
+    let desugarings = registry.signatures().filter(|pass| pass.to == Typed::info());
+    let mut passes: Vec<_> = desugarings.map(|pass| pass.name).collect();
     let expected = observe(sources, |run| evaluate_tree(&program, run));
     // A pass may build what an earlier one removed, so go round until all is `Core`.
     while program.clone().recast::<Core>().verify().is_err() {
         random.shuffle(&mut passes);
-        for (pass, desugar) in passes {
+        for pass in &passes {
             let before = program.content_hash();
-            program = desugar(program, sources);
+            program = apply(
+                registry.instance(pass, sources).expect("it is listed").work,
+                program,
+                sources,
+            );
             assert_eq!(filo_kernel::verify(&program), Ok(()), "{name}, after {pass}");
             if program.content_hash() != before {
                 let found = observe(sources, |run| evaluate_tree(&program, run));
@@ -98,7 +95,7 @@ fn lower_and_compare(mut program: Program<Typed>, sources: &SourceMap, seed: u64
             }
         }
     }
-    let cfg = apply::<Cfg>(lower::BuildCfg, program.recast::<Core>(), sources);
+    let cfg = apply::<Cfg>(lower::BuildCfg.work(), program.recast::<Core>(), sources);
     assert_eq!(filo_ssa::verify_cfg(&cfg), Ok(()), "{name}");
     assert_eq!(observe(sources, |run| evaluate(&cfg, run)), expected, "{name}, as Cfg");
     expected.0

@@ -17,7 +17,10 @@ pub use filo_ir as ir;
 pub use filo_lab as lab;
 #[cfg(feature = "llvm")]
 pub use filo_llvm as llvm;
-pub use filo_macros::{FacadeAtom as Atom, facade_language as language, facade_pass as pass};
+pub use filo_macros::{
+    FacadeAtom as Atom, facade_build as build, facade_language as language, facade_pass as pass,
+    pattern,
+};
 #[cfg(feature = "ssa")]
 pub use filo_opt as opt;
 pub use filo_pass as passes;
@@ -34,13 +37,14 @@ pub mod runtime {
 /// What declaring stages, writing passes and assembling a compiler take.
 pub mod prelude {
     pub use filo_ir::{
-        Diagnostic, Id, Item, Label, List, Local, Program, SourceFile, Span, Stage, Symbol, list,
+        Diagnostic, Id, Item, Label, List, Local, LocalMap, Program, Scopes, SourceFile, SourceMap,
+        Span, Stage, Symbol, deep, list, symbol,
     };
     pub use filo_lab::{Lane, Outcome, Run, Toolchain};
     pub use filo_pass::{
-        Cx, FunctionPass, FunctionTranslation, ModulePass, ProgramPass, Property, Registry, Report,
-        Rewrite, Translation,
+        Cx, Expand, FunctionPass, FunctionTranslation, ModulePass, ProgramPass, Property, Registry,
+        Report, Rewrite, Site, Translation, unchanged_by,
     };
 
-    pub use crate::{Atom, language, pass};
+    pub use crate::{Atom, build, language, pass, pattern};
 }

@@ -143,6 +143,7 @@ impl Compilation<'_> {
             session,
             dumper,
             stop_after,
+            watches_all: flags.time_passes || flags.remarks,
             timings: self.timings,
             running: None,
             failure: None,

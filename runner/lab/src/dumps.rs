@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use filo_ir::{Diagnostic, Ir, PrintOptions, write_dump};
-use filo_pass::{Event, Plan, Start};
+use filo_pass::{Event, Plan, Signature, Start};
 
 use crate::selection::Selection;
 use crate::session::{Result, Session};
@@ -86,6 +86,10 @@ impl<'a> Dumper<'a> {
             written: Vec::new(),
             unmatched: Some(Vec::new()),
         })
+    }
+
+    pub fn watches(&self, id: &str, pass: &Signature) -> bool {
+        self.before.picks(id, Some(pass)) || self.after.picks(id, Some(pass))
     }
 
     fn compares(&self) -> bool {

@@ -19,14 +19,9 @@ pub(crate) fn report(
     pipeline: &PipelineFlags,
     session: &Session<'_>,
 ) -> Error {
-    let Fault { step, pass, cause } = fault;
-    let compiler = session.compiler.name();
-    let within = if step == pass { String::new() } else { format!(" in the step `{step}`") };
-    let mut error = Diagnostic {
-        message: format!("the pass `{pass}` failed{within}: {}", cause.message),
-        ..cause
-    };
-    error = error.note(format!("this is a fault in {compiler}, not in the program"));
+    let (step, pass, compiler) = (fault.step.clone(), fault.pass, session.compiler.name());
+    let mut error =
+        Diagnostic::from(fault).note(format!("this is a fault in {compiler}, not in the program"));
     if !session.is_golden()
         && let Some(path) =
             dump_before(&step, input, plan, session).and_then(|dump| keep(&dump, compiler))

@@ -1,7 +1,7 @@
 //! Which steps a `STEP` on the command line means.
 
 use filo_ir::Diagnostic;
-use filo_pass::{Event, Plan};
+use filo_pass::{Event, Plan, Signature};
 
 /// The steps that some `STEP` arguments pick out of one plan.
 #[derive(Clone, Debug, Default)]
@@ -42,9 +42,11 @@ impl Selection {
     }
 
     pub fn contains(&self, event: &Event<'_>) -> bool {
-        self.ids.iter().any(|id| id == event.id)
-            || event
-                .pass
-                .is_some_and(|pass| self.all || self.passes.iter().any(|name| name == pass.name))
+        self.picks(event.id, event.pass)
+    }
+
+    pub fn picks(&self, step: &str, pass: Option<&Signature>) -> bool {
+        self.ids.iter().any(|id| id == step)
+            || pass.is_some_and(|pass| self.all || self.passes.iter().any(|name| name == pass.name))
     }
 }

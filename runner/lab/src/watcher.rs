@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use filo_pass::{Event, Observer, Remark};
+use filo_pass::{Event, Observer, Remark, Signature};
 
 use crate::dumps::Dumper;
 use crate::selection::Selection;
@@ -14,6 +14,8 @@ pub(crate) struct Watcher<'a, 'session> {
     pub session: &'a mut Session<'session>,
     pub dumper: Dumper<'a>,
     pub stop_after: Selection,
+    /// Whether timings or remarks are wanted, which are for each pass alone.
+    pub watches_all: bool,
     pub timings: Timings,
     /// The pass that is running, with its step and when it began.
     pub running: Option<(&'static str, String, Instant)>,
@@ -30,6 +32,10 @@ impl Watcher<'_, '_> {
 }
 
 impl Observer for Watcher<'_, '_> {
+    fn watches(&self, id: &str, pass: &Signature) -> bool {
+        self.watches_all || self.dumper.watches(id, pass) || self.stop_after.picks(id, Some(pass))
+    }
+
     fn before(&mut self, event: &Event<'_>) -> ControlFlow<()> {
         self.attempt(|this| this.dumper.before(event, this.session));
         self.running = event.pass.map(|pass| (pass.name, event.id.to_owned(), Instant::now()));

@@ -33,7 +33,7 @@ impl FileTable {
         out: &mut Printer,
     ) -> Self {
         let mut table = Self::default();
-        for Item { tree, .. } in items {
+        for tree in items.map(|item| &item.tree) {
             for id in tree.preorder(S::grammar(), tree.root).map(|key| tree.nodes[key].span.file) {
                 if !table.numbers.contains_key(&id)
                     && let Some(file) = sources.file(id)

@@ -226,7 +226,8 @@ impl<'a, 'text> Parsing<'a, 'text> {
         let note = (atom.parse)(self.input, &mut self.tree.store)?;
         let local = intern(name, &mut self.locals, &mut self.tree.locals);
         let entry = &mut self.tree.locals.entries[local as usize];
-        if !(atom.equal)(*entry.note.get_or_insert(note), note, &self.tree.store) {
+        let store = &self.tree.store;
+        if !(atom.equal)((*entry.note.get_or_insert(note), store), (note, store)) {
             let message = format!(
                 "`{}` was given a different {} before",
                 entry.name,

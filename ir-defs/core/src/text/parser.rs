@@ -1,6 +1,7 @@
 //! Reading text: words, quoting, backtracking and error messages.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::ends_word;
 use crate::{Diagnostic, SourceFile, Span, deep};
@@ -42,7 +43,12 @@ enum Expected {
 impl<'a> Parser<'a> {
     /// A parser at the byte offset `start` of `file`.
     pub fn new(file: &'a SourceFile, start: usize) -> Self {
-        let (text, expected) = (file.text(), Vec::new());
+        Self::within(file, start..file.text().len())
+    }
+
+    /// A parser for just this part of `file`.
+    pub fn within(file: &'a SourceFile, Range { start, end }: Range<usize>) -> Self {
+        let (text, expected) = (&file.text()[..end], Vec::new());
         let mut parser = Self {
             file,
             text,
@@ -89,6 +95,25 @@ impl<'a> Parser<'a> {
     /// From a [`mark`](Parser::mark) to the end of the last token.
     pub fn span_from(&self, mark: usize) -> Span {
         self.file.span(mark..self.taken.max(mark))
+    }
+
+    pub(crate) fn span_of(&self, range: Range<usize>) -> Span {
+        self.file.span(range)
+    }
+
+    /// Takes this many bytes of the next token.
+    pub(crate) fn skip(&mut self, length: usize) {
+        self.advance_to(self.next + length);
+    }
+
+    /// Takes the next word, quoted text or mark, and returns its first character.
+    pub(crate) fn skip_token(&mut self) -> Option<char> {
+        let first = self.rest().chars().next()?;
+        match first {
+            '"' | '\'' => _ = self.quoted(first).ok()?,
+            _ => self.skip(self.peek_word().len().max(1)),
+        }
+        Some(first)
     }
 
     /// Whether nothing is left.
@@ -255,7 +280,8 @@ impl<'a> Parser<'a> {
         let wanted =
             if wanted.is_empty() { last } else { format!("{} or {last}", wanted.join(", ")) };
         let what = if found.is_empty() {
-            "the end of the file".to_owned()
+            let is_whole = self.text.len() == self.file.text().len();
+            if is_whole { "the end of the file" } else { "the end of the text" }.to_owned()
         } else {
             format!("`{}`", found.escape_debug())
         };

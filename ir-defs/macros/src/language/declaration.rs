@@ -7,6 +7,7 @@ use syn::{Attribute, Ident, LitStr, Member, Token, Type, braced, bracketed, pare
 mod keyword {
     syn::custom_keyword!(stage);
     syn::custom_keyword!(extends);
+    syn::custom_keyword!(joins);
     syn::custom_keyword!(note);
     syn::custom_keyword!(bind);
 }
@@ -17,6 +18,8 @@ pub struct StageDeclaration {
     pub docs: Vec<Attribute>,
     pub name: Ident,
     pub extends: Option<Ident>,
+    /// `stage S joins A, B;`
+    pub joins: Vec<Ident>,
     pub changes: Vec<Change>,
 }
 
@@ -77,11 +80,17 @@ impl Parse for StageDeclaration {
         let docs = Attribute::parse_outer(input)?;
         input.parse::<keyword::stage>()?;
         let name = input.parse()?;
+        if input.parse::<Option<keyword::joins>>()?.is_some() {
+            let joins = Punctuated::<_, Token![,]>::parse_separated_nonempty(input)?;
+            input.parse::<Token![;]>()?;
+            let joins = joins.into_iter().collect();
+            return Ok(Self { docs, name, extends: None, joins, changes: Vec::new() });
+        }
         let extends =
             input.parse::<Option<keyword::extends>>()?.map(|_| input.parse()).transpose()?;
         let body;
         braced!(body in input);
-        Ok(Self { docs, name, extends, changes: until_end(&body)? })
+        Ok(Self { docs, name, extends, joins: Vec::new(), changes: until_end(&body)? })
     }
 }
 

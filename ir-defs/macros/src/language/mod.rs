@@ -23,9 +23,7 @@ fn expand_stage(language: &Language, stage: &Stage, ir: &TokenStream) -> TokenSt
     let tables = tables::expand(language, stage, ir);
     let views = views::expand(stage, ir);
     let transform = language.previous(stage).map(|previous| transform::expand(previous, stage, ir));
-    let alike =
-        language.ancestors(stage).take_while(|ancestor| ancestor.differs_only_in_forms(stage));
-    let alike = alike.map(|ancestor| &ancestor.name);
+    let alike = language.alike(stage).map(|other| &other.name);
     quote! {
         #(#docs)*
         #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@ use super::declaration::{
     Arity, Change, Declarations, FieldDeclaration, FormDeclaration, StageDeclaration,
 };
 use super::syntax::{self, Piece};
-use crate::spelling;
+use crate::{nearest, spelling};
 
 #[derive(Default)]
 pub struct Language {
@@ -25,6 +25,7 @@ pub struct Stage {
     pub name: Ident,
     pub module: Ident,
     previous: Option<usize>,
+    joined: Vec<usize>,
     pub types: Vec<(Ident, Type)>,
     notes: Vec<(Ident, Type)>,
     /// A sort that has lost all its forms keeps its place, so that the others keep their indices.
@@ -69,13 +70,47 @@ impl Language {
         stage.previous.map(|index| &self.stages[index])
     }
 
-    pub fn ancestors<'a>(&'a self, stage: &'a Stage) -> impl Iterator<Item = &'a Stage> {
+    fn ancestors<'a>(&'a self, stage: &'a Stage) -> impl Iterator<Item = &'a Stage> {
         std::iter::successors(self.previous(stage), |stage| self.previous(stage))
+    }
+
+    /// The earlier stages whose programs can be viewed as `stage`'s, and the other way round.
+    pub fn alike<'a>(&'a self, stage: &'a Stage) -> impl Iterator<Item = &'a Stage> {
+        let ancestors = self.ancestors(stage).take_while(|old| old.differs_only_in_forms(stage));
+        ancestors.chain(stage.joined.iter().map(|&index| &self.stages[index]))
+    }
+
+    /// Adds the forms of `other` to `stage`.
+    fn join(&self, stage: &mut Stage, mention: &Ident, other: &Stage) -> syn::Result<()> {
+        let first = &self.stages[stage.joined[0]];
+        if first.name != other.name && self.alike(other).all(|old| old.name != first.name) {
+            let first = &first.name;
+            let message = format!("`{mention}` must derive from `{first}` by changing only forms");
+            return Err(Error::new(mention.span(), message));
+        }
+        for (index, sort) in other.sorts.iter().enumerate() {
+            let Some(ours) = stage.sorts.get_mut(index) else {
+                stage.sorts.push(sort.clone());
+                continue;
+            };
+            for form in &sort.forms {
+                let name = &form.declared.name;
+                match ours.forms.iter().find(|known| known.declared.name == *name) {
+                    None if ours.name == sort.name => ours.forms.push(form.clone()),
+                    Some(known) if known.tag == form.tag => {}
+                    _ => {
+                        let message = format!("`{mention}` declares `{name}` in another way");
+                        return Err(Error::new(mention.span(), message));
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     fn derive(
         &mut self,
-        StageDeclaration { docs, name, extends, changes }: StageDeclaration,
+        StageDeclaration { docs, name, extends, joins, changes }: StageDeclaration,
     ) -> syn::Result<Stage> {
         if self.stages.iter().any(|stage| stage.name == name) {
             return Err(Error::new(name.span(), format!("the stage `{name}` is declared twice")));
@@ -90,11 +125,15 @@ impl Language {
             })
         };
         let previous = extends.map(find).transpose()?;
-        let inherited = previous.map(|index| self.stages[index].clone());
+        let joined = joins.iter().cloned().map(find).collect::<syn::Result<Vec<_>>>()?;
+        let inherited = previous.or(joined.first().copied()).map(|at| self.stages[at].clone());
         let (types, notes, sorts) =
             inherited.map(|stage| (stage.types, stage.notes, stage.sorts)).unwrap_or_default();
         let mut stage =
-            Stage { docs, module: snake("", &name), name, previous, types, notes, sorts };
+            Stage { docs, module: snake("", &name), name, previous, joined, types, notes, sorts };
+        for (mention, other) in joins.iter().zip(stage.joined.clone()) {
+            self.join(&mut stage, mention, &self.stages[other])?;
+        }
         for change in changes {
             self.apply(change, &mut stage)?;
         }
@@ -128,7 +167,12 @@ impl Language {
                 for form in forms {
                     let found = sort.forms.iter().position(|known| known.declared.name == form);
                     let missing = || {
-                        Error::new(form.span(), format!("`{name}` has no form `{form}` to remove"))
+                        let known = sort.forms.iter().map(|known| &known.declared.name);
+                        let hint = nearest(&form.to_string(), known);
+                        Error::new(
+                            form.span(),
+                            format!("`{name}` has no form `{form}` to remove{hint}"),
+                        )
                     };
                     sort.forms.remove(found.ok_or_else(missing)?);
                 }
@@ -240,7 +284,7 @@ impl Stage {
         if hidden { quote!(super::#ty) } else { ty.to_token_stream() }
     }
 
-    pub fn differs_only_in_forms(&self, other: &Stage) -> bool {
+    fn differs_only_in_forms(&self, other: &Stage) -> bool {
         let spell = |table: &[(Ident, Type)]| {
             table.iter().map(|(name, ty)| (name.clone(), spelling(ty))).collect::<Vec<_>>()
         };

@@ -16,8 +16,8 @@ pub fn expand(language: &Language, stage: &Stage, ir: &TokenStream) -> TokenStre
 
     let sorts = stage.sorts.iter().map(|sort| {
         let (name, tags) = (sort.name.to_string(), sort.forms.iter().map(|form| form.tag));
-        let note = note(&name);
-        quote!(#ir::grammar::SortInfo { name: #name, forms: &[#(#tags),*], note: #note })
+        let (note, is_record) = (note(&name), sort.is_record);
+        quote!(#ir::grammar::SortInfo { name: #name, is_record: #is_record, forms: &[#(#tags),*], note: #note })
     });
     let mut forms = vec![none.clone(); language.tags];
     for (index, sort) in stage.live_sorts() {
@@ -93,12 +93,18 @@ fn form_info(
             aspect: #ir::Aspects::range(#aspect, 1),
         })
     });
+    let children = (0u16..).zip(&form.declared.fields).filter_map(|(index, field)| {
+        let arity = views::arity_name(field.arity);
+        matches!(stage.element(field), Element::Node(_))
+            .then(|| quote!((#index, #ir::grammar::Arity::#arity)))
+    });
     let (ident, declaration) = (&form.declared.name, form.describe());
     quote!(#ir::grammar::FormInfo {
         name: <#ident as #ir::Form>::NAME,
         sort: #sort,
         declaration: #declaration,
         fields: &[#(#fields),*],
+        children: &[#(#children),*],
         aspects: <#ident as #ir::Form>::ASPECTS,
         syntax: #syntax,
     })

@@ -136,6 +136,7 @@ impl Views<'_> {
                 type Sort = Self;
                 type Permit = Self;
 
+                #[inline]
                 fn encode(self, tree: &mut #ir::Tree) -> (#ir::grammar::Tag, u32) {
                     match self { #(Self::#names #members => #ir::Build::encode(#names #members, tree),)* }
                 }
@@ -150,6 +151,7 @@ impl Views<'_> {
             let (tag, name, members) = (form.tag, &form.declared.name, members(form));
             quote!(#tag => { let #name #members = #ir::Form::decode(fields); Self::#name #members })
         });
+        let tags: Vec<_> = sort.forms.iter().map(|form| form.tag).collect();
         let view = if sort.is_record {
             quote!(#ir::Form::decode(fields))
         } else {
@@ -160,6 +162,10 @@ impl Views<'_> {
                 type Stage = super::#stage;
                 type Note = #note;
                 const INDEX: usize = #index;
+                const FORMS: #ir::FormSet = #ir::FormSet::of(&[#(#tags),*]);
+
+                #[inline]
+                fn has(tag: #ir::grammar::Tag) -> bool { ::core::matches!(tag, #(#tags)|*) }
 
                 #[inline]
                 fn view(tag: #ir::grammar::Tag, fields: #ir::Fields<'_>) -> Self { #view }

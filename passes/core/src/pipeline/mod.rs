@@ -13,6 +13,7 @@ use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 use filo_ir::{Diagnostic, SourceFile, SourceMap, Span, StageInfo};
+pub(crate) use read::read_id;
 pub use reason::Reason;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -114,7 +115,7 @@ impl Pipeline {
     ) -> Result<Self, Diagnostic> {
         let mut steps: Vec<Step> = Vec::new();
         for name in names {
-            let pass = registry.find(name.as_ref(), Span::NONE)?.instance(&[], sources)?;
+            let pass = registry.instance(name.as_ref(), sources)?;
             let id = unused_id(pass.signature.name, |id| steps.iter().any(|step| step.id == id));
             steps.push(Step::of_pass(id, pass, Span::NONE));
         }

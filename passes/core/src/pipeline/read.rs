@@ -6,6 +6,7 @@ use std::sync::Arc;
 use filo_ir::{Diagnostic, SourceFile, SourceMap, Span};
 
 use super::{Body, MAX_STEPS, Mention, Step};
+use crate::registry::RULE_PASS_SUFFIX;
 use crate::ron::choices;
 use crate::{Instance, Record, Registry, Ron};
 
@@ -128,9 +129,8 @@ impl Reader<'_> {
         let (record, body, name) = match kind.text() {
             "Pass" => {
                 let record = record("with")?;
-                let run = record.require("run")?;
-                let name: String = run.parse()?;
-                let pass = self.pass(&name, run.span(), None, record.get("with"))?;
+                let pass = self.named_pass(record.require("run")?, record.get("with"))?;
+                let name = pass.signature.name.to_owned();
                 (record, Some(Body::Pass(pass)), name)
             }
             "Fixpoint" => {
@@ -174,6 +174,16 @@ impl Reader<'_> {
         }
     }
 
+    /// A registered pass, or the rule pass in a file.
+    fn named_pass(&self, run: Ron<'_>, with: Option<Ron<'_>>) -> Result<Instance, Diagnostic> {
+        let name: String = run.parse()?;
+        if !name.ends_with(RULE_PASS_SUFFIX) {
+            return self.pass(&name, run.span(), None, with);
+        }
+        with.map(|with| with.record("option", &[])).transpose()?;
+        crate::rule_pass::read(&*run.load(self.sources)?, self.registry, self.sources)
+    }
+
     fn pass(
         &self,
         name: &str,
@@ -197,11 +207,10 @@ impl Reader<'_> {
     /// A pass's name, or `Pass(run: …, with: …)`.
     fn member(&self, member: Ron<'_>) -> Result<Instance, Diagnostic> {
         if !member.text().ends_with(')') {
-            return self.pass(&member.parse::<String>()?, member.span(), None, None);
+            return self.named_pass(member, None);
         }
         let record = member.named("Pass")?.record("field", &["run", "with"])?;
-        let run = record.require("run")?;
-        self.pass(&run.parse::<String>()?, run.span(), None, record.get("with"))
+        self.named_pass(record.require("run")?, record.get("with"))
     }
 
     fn fixpoint(&self, record: &Record<'_>) -> Result<Body, Diagnostic> {
@@ -232,7 +241,7 @@ impl Reader<'_> {
 }
 
 /// An id goes on command lines and in file names, so it is a plain word.
-fn read_id(value: Ron<'_>) -> Result<String, Diagnostic> {
+pub(crate) fn read_id(value: Ron<'_>) -> Result<String, Diagnostic> {
     let id: String = value.parse()?;
     let is_word = id.starts_with(char::is_alphanumeric)
         && id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));

@@ -5,7 +5,7 @@ mod simulate;
 
 use filo_ir::{Diagnostic, Progress, SourceMap, StageInfo};
 
-use crate::pipeline::Mention;
+use crate::pipeline::{Mention, unused_id};
 use crate::{Body, Fact, Pipeline, Registry, Signature};
 
 /// Exactly what will run, in order.
@@ -28,6 +28,8 @@ pub struct PlannedStep {
     pub body: Body,
     /// Whether the planner added it.
     pub is_filled_in: bool,
+    /// In a group, the name of each pass, with a number on one that repeats.
+    pub(crate) member_ids: Vec<String>,
     pub(crate) after: Vec<Mention>,
     pub(crate) before: Vec<Mention>,
 }
@@ -76,13 +78,17 @@ impl Start {
         }
     }
 
+    /// Notes that the step or member with this id has run.
+    pub(crate) fn record(&mut self, id: &str) {
+        self.done.pop_if(|last| last.contains('/'));
+        self.done.push(id.to_owned());
+    }
+
     /// Applies a pass's signature.
     pub(crate) fn advance(&mut self, pass: &Signature) {
         self.stage = pass.to;
         self.facts.retain(|fact| {
-            !pass.is_translation()
-                && !pass.breaks.contains(fact)
-                && !pass.establishes.contains(fact)
+            !pass.is_translation() && !pass.may_break(fact) && !pass.establishes.contains(fact)
         });
         self.facts.extend(&pass.establishes);
     }
@@ -103,6 +109,21 @@ impl Pipeline {
 }
 
 impl Plan {
+    /// The ids of the passes that share each fused walk, when nothing watches them. A pass in a
+    /// group is `group/pass`.
+    pub fn fused(&self) -> Vec<Vec<String>> {
+        let mut passes = Vec::new();
+        for step in &self.steps {
+            let group = matches!(step.body, Body::Fixpoint { .. }).then_some(&step.id);
+            for (pass, member) in step.body.signatures().zip(&step.member_ids) {
+                let id = group.map_or(step.id.clone(), |group| format!("{group}/{member}"));
+                passes.push((pass.fuses, group, id));
+            }
+        }
+        let walks = passes.chunk_by(|a, b| a.0 && b.0 && a.1 == b.1).filter(|walk| walk.len() > 1);
+        walks.map(|walk| walk.iter().map(|(.., id)| id.clone()).collect()).collect()
+    }
+
     /// The step with this id, or an error that offers the nearest.
     pub fn position(&self, id: &str) -> Result<usize, Diagnostic> {
         self.steps.iter().position(|step| step.id == id).ok_or_else(|| {
@@ -115,22 +136,19 @@ impl Plan {
 }
 
 impl PlannedStep {
+    fn new(id: String, body: Body) -> Self {
+        let mut member_ids: Vec<String> = Vec::new();
+        for pass in body.signatures() {
+            member_ids.push(unused_id(pass.name, |id| member_ids.iter().any(|taken| taken == id)));
+        }
+        Self { id, body, is_filled_in: false, member_ids, after: Vec::new(), before: Vec::new() }
+    }
+
     /// If `id` is `group/round/pass` in this group: the round, and how many of its passes that ends.
     pub fn member(&self, id: &str) -> Option<(u32, usize)> {
         let Body::Fixpoint { max, .. } = self.body else { return None };
         let (round, pass) = id.strip_prefix(&self.id)?.strip_prefix('/')?.split_once('/')?;
         let round = round.parse().ok().filter(|round| (1..=max).contains(round))?;
-        Some((round, self.member_ids().iter().position(|member| member == pass)? + 1))
-    }
-
-    /// The name of each of its passes, with a number on one that repeats.
-    pub(crate) fn member_ids(&self) -> Vec<String> {
-        let mut ids: Vec<String> = Vec::new();
-        for pass in self.body.signatures() {
-            ids.push(crate::pipeline::unused_id(pass.name, |id| {
-                ids.iter().any(|taken| taken == id)
-            }));
-        }
-        ids
+        Some((round, self.member_ids.iter().position(|member| member == pass)? + 1))
     }
 }

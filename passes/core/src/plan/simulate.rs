@@ -79,7 +79,7 @@ impl<'a> Simulation<'a> {
             }
         };
         let Step { id, after, before, .. } = step.clone();
-        self.steps.push(PlannedStep { id, body, is_filled_in: false, after, before });
+        self.steps.push(PlannedStep { after, before, ..PlannedStep::new(id, body) });
         Ok(())
     }
 
@@ -105,14 +105,8 @@ impl<'a> Simulation<'a> {
         for pass in passes {
             let id = unused_id(pass.signature.name, |id| self.taken.contains(id));
             self.taken.insert(id.clone());
-            let (after, before) = Default::default();
-            self.steps.push(PlannedStep {
-                id,
-                body: Body::Pass(pass),
-                is_filled_in: true,
-                after,
-                before,
-            });
+            let step = PlannedStep::new(id, Body::Pass(pass));
+            self.steps.push(PlannedStep { is_filled_in: true, ..step });
         }
     }
 
@@ -161,8 +155,7 @@ impl<'a> Simulation<'a> {
         let providers = unmet
             .map(|&need| Ok((need, self.provider(need, pass, span)?)))
             .collect::<Result<Vec<_>, Diagnostic>>()?;
-        let is_undone =
-            |need| providers.iter().any(|(_, other)| other.signature.breaks.contains(need));
+        let is_undone = |need| providers.iter().any(|(_, other)| other.signature.may_break(need));
         let lasting = providers.iter().find(|(need, _)| !is_undone(need));
         Ok(lasting.or(providers.first()).map(|(_, entry)| *entry))
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use filo_ir::{Diagnostic, SourceMap};
-use filo_pass::{Execution, Failure, Pipeline, Report};
+use filo_pass::{Failure, Pipeline, Report};
 use serde_json::json;
 
 use super::{Layout, print_json};
@@ -102,9 +102,7 @@ impl CheckCommand {
             registry,
             session.sources,
         )?;
-        match (Execution { report: &mut report, observer: &mut (), verify_each: None })
-            .run(&plan, ir)
-        {
+        match plan.run(ir, &mut report) {
             Err(Failure::Fault(fault)) => {
                 Err(fault::report(*fault, &input, &plan, &PipelineFlags::default(), session))
             }

@@ -1,6 +1,5 @@
 //! `passes`.
 
-use filo_ir::Diagnostic;
 use filo_pass::{Fact, OptionInfo, Signature};
 use serde_json::json;
 
@@ -9,7 +8,7 @@ use crate::session::{Result, Session};
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct PassesCommand {
-    /// Show only these
+    /// Show only these: names, or the files of rule passes
     #[arg(value_name = "PASS")]
     names: Vec<String>,
     /// How to print them
@@ -19,15 +18,13 @@ pub(crate) struct PassesCommand {
 
 impl PassesCommand {
     pub fn execute(&self, session: &mut Session<'_>) -> Result<u8> {
-        let all = || session.compiler.registry().signatures();
-        if let Some(unknown) = self.names.iter().find(|name| all().all(|pass| pass.name != *name)) {
-            return Err(Diagnostic::error(format!("unknown pass `{unknown}`"))
-                .suggest(unknown, all().map(|pass| pass.name))
-                .into());
-        }
-        let chosen: Vec<_> = all()
-            .filter(|pass| self.names.is_empty() || self.names.iter().any(|name| name == pass.name))
-            .collect();
+        let registry = session.compiler.registry();
+        let named = self.names.iter().map(|name| registry.instance(name, session.sources));
+        let named = named.collect::<std::result::Result<Vec<_>, _>>()?;
+        let chosen: Vec<_> = match named.is_empty() {
+            true => registry.signatures().collect(),
+            false => named.iter().map(|pass| &*pass.signature).collect(),
+        };
         match self.format {
             Layout::Text => write!(
                 session.out,
@@ -65,7 +62,9 @@ fn describe(pass: &Signature) -> String {
     } else {
         pass.from.to_string()
     };
-    let mut text = format!("{} ({stages}, by {})\n    {}\n", pass.name, pass.scope, pass.summary);
+    let Signature { name, scope, summary, .. } = pass;
+    let fuses = if pass.fuses { ", fuses" } else { "" };
+    let mut text = format!("{name} ({stages}, by {scope}{fuses})\n    {summary}\n");
     for (clause, names) in clauses(pass).iter().filter(|(_, names)| !names.is_empty()) {
         text += &format!("    {clause}: {}\n", names.join(", "));
     }
@@ -84,6 +83,7 @@ fn to_json(pass: &Signature) -> serde_json::Value {
         "from": pass.from.name,
         "to": pass.to.name,
         "scope": pass.scope.to_string(),
+        "fuses": pass.fuses,
         "options": options.collect::<Vec<_>>(),
     });
     for (clause, names) in clauses(pass) {

@@ -72,7 +72,12 @@ impl PlanCommand {
                 }
             }
             (_, PlanLayout::Text) => {
-                plan.steps.iter().try_for_each(|step| writeln!(session.out, "{}", step.id))?
+                plan.steps.iter().try_for_each(|step| writeln!(session.out, "{}", step.id))?;
+                // Standard output is just the ids, for scripts.
+                session.out.flush()?;
+                for walk in plan.fused() {
+                    writeln!(session.err, "fused into one walk: {}", walk.join(", "))?;
+                }
             }
             (_, PlanLayout::Dot) => write!(session.out, "{}", dot(&plan))?,
             (_, PlanLayout::Json) => print_json(&to_json(&plan, sources), session)?,
@@ -148,6 +153,14 @@ fn dot(plan: &Plan) -> String {
             if step.is_filled_in { ", style=dashed" } else { "" }
         );
     }
+    for (number, walk) in plan.fused().iter().enumerate() {
+        let steps =
+            walk.iter().filter_map(|pass| plan.position(pass).ok()).map(|step| id(step) + ";");
+        let steps = steps.collect::<Vec<_>>().join(" ");
+        if !steps.is_empty() {
+            text += &format!("  subgraph cluster_{number} {{ label=\"one walk\"; {steps} }}\n");
+        }
+    }
     // An edge about stages is left out where the others imply it.
     let all: Vec<_> = edges(&plan.dag()).collect();
     let is_about_stages = |reason| matches!(reason, Reason::Gives(_) | Reason::Leaves(..));
@@ -194,5 +207,5 @@ fn to_json(plan: &Plan, sources: &SourceMap) -> serde_json::Value {
         })
     });
     let edges: Vec<_> = edges(&plan.dag()).map(|edge| edge_json(plan, edge, sources)).collect();
-    json!({ "steps": steps.collect::<Vec<_>>(), "edges": edges })
+    json!({ "steps": steps.collect::<Vec<_>>(), "edges": edges, "fused": plan.fused() })
 }
