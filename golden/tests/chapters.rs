@@ -54,8 +54,10 @@ fn moved_out(chapter: &Path, mut manifest: Table) -> tempfile::TempDir {
     fs::copy(checkout().join("Cargo.lock"), outside.path().join("Cargo.lock"))
         .expect("it can be copied");
 
-    let path = &mut manifest["dependencies"]["filo"]["path"];
-    *path = chapter.join(path.as_str().expect("it is a path")).display().to_string().into();
+    for (_, dependencies) in manifest.iter_mut().filter(|(key, _)| key.ends_with("dependencies")) {
+        let path = &mut dependencies["filo"]["path"];
+        *path = chapter.join(path.as_str().expect("it is a path")).display().to_string().into();
+    }
     // The chapters' programs are tiny, so only the time to compile matters.
     manifest.extend(toml! {
         [profile.dev]
@@ -106,7 +108,9 @@ fn each_chapter_depends_on_filo_alone_and_gets_only_what_it_asks_for() {
             let tree = cargo(outside.path(), &[&["tree", "--prefix", "none"], options].concat());
             tree.lines().skip(1).filter_map(|line| line.split(' ').next()).map(Into::into).collect()
         };
-        assert_eq!(names(&["--depth", "1"]), ["filo"], "in {}", chapter.display());
+        let mut direct = names(&["--depth", "1"]);
+        direct.dedup();
+        assert_eq!(direct, ["filo"], "in {}", chapter.display());
 
         let unwanted: &[_] = match features.iter().any(|feature| feature == "llvm") {
             true => &[],
@@ -117,6 +121,23 @@ fn each_chapter_depends_on_filo_alone_and_gets_only_what_it_asks_for() {
         found.retain(|name| unwanted.iter().any(|word| name.contains(word)));
         assert!(found.is_empty(), "{} depends on {found:?}", chapter.display());
     }
+}
+
+#[test]
+fn the_first_compiler_takes_under_80_lines_and_no_feature() {
+    let first = tutorial().join("first");
+    let manifest: Table = read(&first.join("Cargo.toml")).parse().unwrap();
+    assert_eq!(manifest["dependencies"]["filo"].get("features"), None);
+
+    let is_written = |path: &PathBuf| {
+        path.extension().is_none_or(|end| !["md", "toml", "snap"].iter().any(|other| end == *other))
+    };
+    let (page, mut lines) = (read(&first.join("README.md")), 0);
+    for text in files(&first).filter(is_written).map(|path| read(&path)) {
+        lines += text.lines().count();
+        text.lines().for_each(|line| assert!(page.contains(line), "the text leaves out `{line}`"));
+    }
+    assert!((1..80).contains(&lines), "it has {lines} lines");
 }
 
 /// Whether the lines of `excerpt` are in `source` in one run, ignoring indentation.
