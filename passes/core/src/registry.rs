@@ -122,9 +122,12 @@ impl Registry {
         self
     }
 
-    /// Adds a built-in pipeline.
+    /// Adds a built-in pipeline, in place of any that has its name.
     pub fn pipeline(&mut self, name: &'static str, ron: &'static str) -> &mut Self {
-        self.pipelines.push((name, ron));
+        match self.pipelines.iter_mut().find(|(known, _)| *known == name) {
+            Some(old) => old.1 = ron,
+            None => self.pipelines.push((name, ron)),
+        }
         self
     }
 

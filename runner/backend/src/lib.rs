@@ -17,8 +17,7 @@ use filo_ssa::{Cfg, Ssa};
 /// Adds Cfg and Ssa with their passes, verifiers and evaluator, and the pipeline `backend`. The
 /// features add `--emit bril`, and the direct lane with `build` and `--emit llvm`.
 ///
-/// It also adds whichever of `debug`, `speed`, `size` and `count` the compiler lacks, so call it
-/// after adding pipelines of your own.
+/// It also adds whichever of `debug`, `speed`, `size` and `count` the compiler lacks.
 pub fn add(toolchain: &mut Toolchain) {
     filo_pipelines::register_back_end(&mut toolchain.registry);
     toolchain.final_stage::<Cfg>().final_stage::<Ssa>();
