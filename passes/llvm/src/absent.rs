@@ -5,8 +5,9 @@ use filo_ssa::Ssa;
 
 fn absent<T>() -> Result<T, Diagnostic> {
     Err(Diagnostic::error("native code needs LLVM, and this build of Filo has none")
-        .help("install LLVM 22 (on Debian, `llvm-22-dev`) and build with the default features")
-        .help("or install LLVM 19 and build with `--no-default-features --features llvm19`")
+        .help("install LLVM 22 (on Debian, `llvm-22-dev`), and build again")
+        .help("a crate that depends on `filo` needs its feature `llvm`")
+        .help("`filo-cli` needs its default features, or for LLVM 19 the feature `llvm19` alone")
         .help("or run the program with `--lane eval`"))
 }
 

@@ -90,9 +90,12 @@ impl Goal {
 
     pub fn lane(compiler: &dyn Compiler, lane: Lane) -> Result<Self> {
         let if_stopped = compiler.lane(lane);
-        let first = if_stopped
-            .first()
-            .ok_or_else(|| Diagnostic::error(format!("this compiler has no {lane} lane")))?;
+        let first = if_stopped.first().ok_or_else(|| {
+            Diagnostic::error(format!("this compiler has no {lane} lane")).help(match lane {
+                Lane::Eval => "a compiler gets one from `Toolchain::evaluator`",
+                Lane::Direct => "`filo::backend::add` gives one if `filo` has its feature `llvm`",
+            })
+        })?;
         Ok(Self { stages: vec![first], if_stopped })
     }
 }
