@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use filo_ir::{Diagnostic, SourceFile, Span};
+use filo_ir::{Diagnostic, Span};
 use filo_pass::Ron;
 
 use crate::Term;
@@ -24,8 +24,8 @@ pub struct Rule {
 }
 
 /// Reads `Rules([Rule(…), …])`.
-pub fn read_rules(file: &SourceFile) -> Result<Vec<Rule>, Diagnostic> {
-    let rules = Ron::of_file(file)?
+pub fn read_rules(value: Ron<'_>) -> Result<Vec<Rule>, Diagnostic> {
+    let rules = value
         .named("Rules")?
         .inner()?
         .list()?

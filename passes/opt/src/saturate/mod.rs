@@ -33,7 +33,7 @@ const SPARE_NODES: usize = 256;
 /// Finds what each value is equal to under rewrite rules, and computes it the cheapest way.
 #[pass(stage = Ssa, scope = function, breaks(Lowered))]
 pub struct Saturate {
-    /// The rules: built-in sets by name, and files by their path from the pipeline.
+    /// The rules: built-in sets by name, files by their path from the pipeline, and `Rules([…])`.
     #[default(["arith", "logic", "compare", "float"])]
     rules: Rules,
     /// The most rounds of matching every rule.

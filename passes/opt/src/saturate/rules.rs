@@ -35,12 +35,20 @@ impl RuleFile {
     }
 
     fn built_in(text: &str) -> Arc<Self> {
-        Self::new(
-            read_rules(&SourceMap::default().add("", text)).expect("the built-in rules are tested"),
-        )
+        let file = SourceMap::default().add("", text);
+        Self::new(Ron::of_file(&file).and_then(read_rules).expect("the built-in rules are tested"))
+    }
+
+    fn on_trial(value: Ron<'_>) -> Result<Arc<Self>, Diagnostic> {
+        let rules = read_rules(value)?;
+        rules.iter().try_for_each(trial::test)?;
+        Ok(Self::new(rules))
     }
 
     fn open(entry: Ron<'_>, sources: &SourceMap) -> Result<Arc<Self>, Diagnostic> {
+        if entry.split_name().0.text() == "Rules" {
+            return Self::on_trial(entry);
+        }
         let name: String = entry.parse()?;
         if let Some((_, file)) = BUILT_IN.iter().find(|(known, _)| *known == name) {
             return Ok(Arc::clone(file));
@@ -54,9 +62,7 @@ impl RuleFile {
                 .note(note)
                 .suggest(&name, known));
         }
-        let rules = read_rules(&*entry.load(sources)?)?;
-        rules.iter().try_for_each(trial::test)?;
-        Ok(Self::new(rules))
+        Self::on_trial(Ron::of_file(&*entry.load(sources)?)?)
     }
 }
 
