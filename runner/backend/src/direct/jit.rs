@@ -1,5 +1,6 @@
 //! Calling compiled functions from Rust.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::marker::PhantomData;
 
@@ -70,6 +71,19 @@ impl<A: Arguments, R: Output> Function<'_, A, R> {
         host::call(output, || self.library.call(self.index, words))
             .map_err(|message| Trap { message })?;
         Ok(R::from_word(words[0]))
+    }
+}
+
+impl fmt::Debug for Jit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.0.exports().iter().map(|export| &export.name).collect();
+        f.debug_tuple("Jit").field(&names).finish()
+    }
+}
+
+impl<A, R> fmt::Debug for Function<'_, A, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Function").field(&self.library.exports()[self.index].name).finish()
     }
 }
 

@@ -1,0 +1,5 @@
+//! The `calc` command.
+
+fn main() -> std::process::ExitCode {
+    calc::toolchain().main()
+}
