@@ -21,25 +21,31 @@ impl Expansion for RulePass {
     }
 
     fn expand(&self, _: Tag, Node { item, key, report, start, .. }: Node<'_, '_>) -> NodeKey {
+        // One runaway is enough to report, and each takes as long as the limits allow.
+        if report.diagnostics.last().is_some_and(Diagnostic::is_error) {
+            return key;
+        }
         match self.rules.apply(item, key, start) {
             Ok(new) if new != key => {
                 let form = item.form_name(key);
                 report.remark(item.name, item.span_of(key), || format!("rewrote a `{form}`"));
                 new
             }
-            Err(Runaway { pattern }) if !report.has_errors() => {
-                let error = Diagnostic::error(format!(
-                    "the rules of `{}` do not finish",
-                    self.name
-                ))
-                .at(item.span_of(key), "while rewriting this")
-                .note(format!("the last to match was `{pattern}`"))
-                .help("rules apply again to what they build, so none may undo or repeat another");
-                report.diagnose(error);
+            Ok(_) => key,
+            Err(runaway) => {
+                report.diagnose(self.explain(runaway).at(item.span_of(key), "rewriting this"));
                 key
             }
-            _ => key,
         }
+    }
+}
+
+impl RulePass {
+    fn explain(&self, Runaway { pattern }: Runaway<'_>) -> Diagnostic {
+        Diagnostic::error(format!("the rules of `{}` do not finish within their limits", self.name))
+            .note(format!("the last to match was `{pattern}`"))
+            .help("rules apply again to what they build, so none may undo or repeat another")
+            .help("a variable that is used twice is copied, which doubles at each level of nesting")
     }
 }
 

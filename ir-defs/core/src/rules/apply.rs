@@ -4,12 +4,18 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Rule, Rules, Shape, Term};
+use super::{Fresh, Rule, Rules, Shape, Term};
 use crate::grammar::{Arity, FormSet, Kind, Tag};
 use crate::tree::{Node, NodeKey, Tree};
 use crate::{AnyItem, AtomInfo, Mark, Span, Word, deep};
 
-const SLACK: usize = 100_000;
+/// How many times as large as it was rules may make an item, besides once for each template node.
+const GROWTH: usize = 16;
+
+// What rules may use besides, so that a small item has room too.
+const SPARE_NODES: usize = 100_000;
+const SPARE_WORDS: usize = 1 << 22;
+const SPARE_LEVELS: usize = 10_000;
 
 /// Rules that were still growing an item when they reached their limit.
 #[derive(Debug)]
@@ -31,7 +37,7 @@ type Bindings = SmallVec<[Bound; 6]>;
 
 impl Rules {
     /// Applies the first rule that matches a node, and then the rules again to what that builds.
-    /// They may make the item sixteen times as large as it was at `start`, and a little more.
+    /// How far they may grow the item depends on its size at the `start` of the walk.
     pub fn apply(
         &self,
         item: &mut AnyItem,
@@ -39,8 +45,25 @@ impl Rules {
         start: Mark,
     ) -> Result<NodeKey, Runaway<'_>> {
         let Some(found) = self.find(&item.tree, key) else { return Ok(key) };
-        let (span, limit, levels) = (item.cursor, 16 * start.0 + SLACK, start.0 + SLACK);
-        Filling { rules: self, tree: item.tree_mut(), span, limit, levels }.replace(key, found)
+        let (span, tree) = (item.cursor, item.tree_mut());
+        let (words, locals) = (tree.store.words.len(), tree.locals.entries.len());
+        // Rules that fuse copy nothing, and must not answer for what their neighbours have added.
+        let nodes = if self.is_local { tree.nodes.len() } else { start.0 };
+        let growth = GROWTH + self.built.len();
+        let mut filling = Filling {
+            rules: self,
+            tree,
+            span,
+            max_nodes: growth * nodes + SPARE_NODES,
+            max_words: growth * words + SPARE_WORDS,
+            levels: nodes + SPARE_LEVELS,
+        };
+        filling.replace(key, found).inspect_err(|_| {
+            // Nothing refers to what was built, and a runaway in each of many items would add up.
+            tree.locals.entries.truncate(locals);
+            tree.store.words.truncate(words);
+            tree.store.words.shrink_to_fit();
+        })
     }
 
     fn find(&self, tree: &Tree, key: NodeKey) -> Option<(&Rule, Bindings)> {
@@ -167,6 +190,7 @@ struct Use<'a> {
     rule: &'a Rule,
     matched: Node,
     bound: Bindings,
+    /// The names made so far, by element and then by their place in the rule.
     fresh: SmallVec<[Option<Word>; 2]>,
     /// Which element of a `...` is being filled in.
     round: usize,
@@ -176,8 +200,9 @@ struct Filling<'a, 'tree> {
     rules: &'a Rules,
     tree: &'tree mut Tree,
     span: Span,
-    /// The most nodes that the item may come to hold.
-    limit: usize,
+    max_nodes: usize,
+    /// A list can grow without end and add no node.
+    max_words: usize,
     /// How many more rules may apply, each to what the last built.
     levels: usize,
 }
@@ -190,7 +215,7 @@ impl<'a> Filling<'a, '_> {
         key: NodeKey,
         (rule, bound): (&'a Rule, Bindings),
     ) -> Filled<'a, NodeKey> {
-        let (matched, fresh) = (self.tree.nodes[key], smallvec![None; rule.fresh.len()]);
+        let (matched, fresh) = (self.tree.nodes[key], SmallVec::new());
         let kind = Kind::Node(self.rules.grammar.form(matched.tag).sort);
         let mut at = Use { rule, matched, bound, fresh, round: 0 };
         self.levels -= 1;
@@ -200,7 +225,8 @@ impl<'a> Filling<'a, '_> {
     }
 
     fn element(&mut self, term: &Term, kind: &Kind, at: &mut Use<'a>) -> Filled<'a, Word> {
-        if self.tree.nodes.len() > self.limit || self.levels == 0 {
+        let (nodes, words) = (self.tree.nodes.len(), self.tree.store.words.len());
+        if nodes > self.max_nodes || words > self.max_words || self.levels == 0 {
             return Err(Runaway { pattern: &at.rule.text });
         }
         let note = term.note.as_ref().map(|note| self.value(note, self.rules.note_type(kind), at));
@@ -215,8 +241,10 @@ impl<'a> Filling<'a, '_> {
             (&Shape::Fresh(index), _) => {
                 let Tree { labels, locals, .. } = self.tree;
                 let names = if matches!(kind, Kind::Label) { labels } else { locals };
-                let new = || names.fresh(at.rule.fresh[index]) as Word;
-                let name = *at.fresh[index].get_or_insert_with(new);
+                let Fresh { hint, is_per_element } = at.rule.fresh[index];
+                let slot = index + if is_per_element { at.round * at.rule.fresh.len() } else { 0 };
+                at.fresh.resize(at.fresh.len().max(slot + 1), None);
+                let name = *at.fresh[slot].get_or_insert_with(|| names.fresh(hint) as Word);
                 let entry = &mut names.entries[name as usize];
                 entry.note = entry.note.or(note);
                 name

@@ -2,6 +2,7 @@
 //! errs towards no: a pattern that tests a value, or a part of each element of a list, is left out.
 
 use super::{Shape, Term};
+use crate::deep;
 use crate::grammar::{Arity, FieldInfo, Grammar, Kind, Tag};
 
 /// What is still to be matched.
@@ -46,11 +47,17 @@ fn tests_only_forms(grammar: &Grammar, pattern: &Term) -> bool {
 }
 
 fn covers(grammar: &'static Grammar, rows: &[Row<'_>], columns: &[Column]) -> bool {
-    let Some((&column, rest)) = columns.split_last().filter(|_| !rows.is_empty()) else {
+    // Without this, each list that is still to be matched would double the work.
+    let takes_all = |row: &Row<'_>| row.iter().zip(columns).rev().all(|(&c, &at)| is_open(c, at));
+    if rows.is_empty() || rows.iter().any(takes_all) {
         return !rows.is_empty();
-    };
+    }
+    let (&column, rest) = columns.split_last().expect("a row with no cells takes all");
     let cells = || rows.iter().filter_map(|row| row[rest.len()]);
-    match column {
+    deep(|| match column {
+        _ if cells().all(|cell| is_open(Some(cell), column)) => {
+            covers(grammar, &split(rows, |_| Some(Vec::new())), rest)
+        }
         Column::Field(field) => {
             let longest = cells().map(<[Term]>::len).max().unwrap_or(0);
             let mut lengths = match field.arity {
@@ -64,12 +71,20 @@ fn covers(grammar: &'static Grammar, rows: &[Row<'_>], columns: &[Column]) -> bo
                 covers(grammar, &split(rows, |cell| spread(cell, length)), &columns)
             })
         }
-        Column::Element(&Kind::Node(sort))
-            if cells().any(|cell| matches!(cell[0].shape, Shape::Node(..))) =>
-        {
+        Column::Element(&Kind::Node(sort)) => {
             grammar.sorts[sort].forms.iter().all(|&tag| covers_form(grammar, tag, rows, rest))
         }
-        Column::Element(_) => covers(grammar, &split(rows, |_| Some(Vec::new())), rest),
+        Column::Element(_) => false,
+    })
+}
+
+/// Whether a cell matches anything in its column.
+fn is_open(cell: Cell<'_>, column: Column) -> bool {
+    match (cell, column) {
+        (None, _) => true,
+        (Some([term]), Column::Field(field)) if field.arity != Arity::One => term.repeats,
+        (Some([term]), _) => matches!(term.shape, Shape::Variable { .. }),
+        (Some(_), _) => false,
     }
 }
 

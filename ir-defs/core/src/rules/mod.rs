@@ -34,7 +34,14 @@ struct Rule {
     pattern: Term,
     template: Term,
     variables: usize,
-    fresh: Vec<Symbol>,
+    fresh: Vec<Fresh>,
+}
+
+/// A local or label that a template makes.
+struct Fresh {
+    hint: Symbol,
+    /// Whether it is new for each element of a `...`, and not just for each use of the rule.
+    is_per_element: bool,
 }
 
 /// A pattern or a template for one element of a field.
@@ -52,7 +59,7 @@ enum Shape {
         is_again: bool,
     },
     Literal(Word),
-    /// A local or label that is new for each use of the rule.
+    /// One of the rule's [`Fresh`] names.
     Fresh(usize),
     /// A form, with the elements of each field.
     Node(Tag, Vec<Vec<Term>>),

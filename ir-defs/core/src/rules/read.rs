@@ -2,11 +2,12 @@
 
 use std::any::TypeId;
 
-use super::{Excerpt, Rule, Shape, Term};
+use super::{Excerpt, Fresh, Rule, Shape, Term};
 use crate::grammar::{Arity, FieldInfo, Grammar, Kind};
-use crate::{AtomInfo, Diagnostic, Hint, ParseError, Parsed, Parser, Store, Symbol};
+use crate::{AtomInfo, Diagnostic, Hint, ParseError, Parsed, Parser, Store};
 
-const MAX_DEPTH: usize = 200;
+/// Matching and filling in one rule must fit in the stack that [`crate::deep`] keeps in hand.
+const MAX_DEPTH: usize = 64;
 
 /// The rule, and whether it is [local](super::Rules::is_local).
 pub(super) fn rule(
@@ -31,8 +32,8 @@ pub(super) fn rule(
     reader.input = Parser::within(template.0, template.1);
     reader.is_template = true;
     let template = reader.whole(|this| this.template(grammar.form(head).sort))?;
-    let (variables, fresh) = (reader.variables.len(), reader.fresh.iter().map(|name| name.hint));
-    let rule = Rule { text, head, pattern, template, variables, fresh: fresh.collect() };
+    let fresh = reader.fresh.iter().map(FreshName::settled).collect();
+    let rule = Rule { text, head, pattern, template, variables: reader.variables.len(), fresh };
     Ok((rule, reader.is_local))
 }
 
@@ -83,11 +84,40 @@ struct Variable<'a> {
     is_used: bool,
 }
 
+#[derive(Default)]
 struct FreshName {
     spelling: String,
-    hint: Symbol,
+    is_label: bool,
     is_bound: bool,
+    is_bound_in_list: bool,
     at: usize,
+    mentions: usize,
+    /// For each mention within a `...`, the group of the list that it repeats by.
+    lists: Vec<usize>,
+}
+
+impl FreshName {
+    fn is_per_element(&self) -> bool {
+        self.lists.len() == self.mentions && self.lists.iter().all(|&list| list == self.lists[0])
+    }
+
+    fn settled(&self) -> Fresh {
+        Fresh { hint: (&self.spelling).stem(), is_per_element: self.is_per_element() }
+    }
+
+    /// What is wrong with it once the template has been read, and the repair.
+    fn mistake(&self) -> Option<(String, String)> {
+        let name = &self.spelling;
+        if !self.is_bound && !self.is_label {
+            let help = format!("for a name that the pattern matched, write `?{name}`");
+            Some((format!("the template never binds `{name}`"), help))
+        } else if self.is_bound_in_list && !self.is_per_element() {
+            let help = "use it only in a `...` that repeats by that list".to_owned();
+            Some((format!("there is one `{name}` for each element of a list"), help))
+        } else {
+            None
+        }
+    }
 }
 
 struct Reader<'a, 'text> {
@@ -113,27 +143,23 @@ impl<'text> Reader<'_, 'text> {
     }
 
     fn head(&mut self) -> Parsed<(u16, Term)> {
-        let (start, saved) = (self.input.mark(), self.input.save());
+        let saved = self.input.save();
         self.input.eat("(");
         let Some(tag) = self.grammar.tag_of(self.input.peek_word()) else {
             return Err(self.unknown_form(None));
         };
         self.input.restore(saved)?;
-        let term = self.term(Type::Node(self.grammar.form(tag).sort), false)?;
-        if term.repeats {
-            return Err(self.input.refuse(start, "`...` belongs in a list"));
-        }
-        Ok((tag, term))
+        Ok((tag, self.term(Type::Node(self.grammar.form(tag).sort), false)?))
     }
 
     fn template(&mut self, sort: usize) -> Parsed<Term> {
         let term = self.term(Type::Node(sort), false)?;
-        if let Some(FreshName { spelling, at, .. }) = self.fresh.iter().find(|name| !name.is_bound)
-        {
-            let span = self.input.span_of(*at..at + spelling.len());
-            let error = Diagnostic::error(format!("the template never binds `{spelling}`"));
-            let help = format!("for a name that the pattern matched, write `?{spelling}`");
-            return Err(self.input.refuse_with(error.at(span, "").help(help)));
+        for name in &self.fresh {
+            if let Some((message, help)) = name.mistake() {
+                let span = self.input.span_of(name.at..name.at + name.spelling.len());
+                let error = Diagnostic::error(message).at(span, "").help(help);
+                return Err(self.input.refuse_with(error));
+            }
         }
         Ok(term)
     }
@@ -144,10 +170,14 @@ impl<'text> Reader<'_, 'text> {
             _ if self.input.peek("?") => self.variable(ty)?,
             Type::Node(sort) => self.node(sort)?,
             Type::Atom(atom) => Shape::Literal((atom.parse)(&mut self.input, self.literals)?),
-            Type::Label => self.input.expect(".").and_then(|()| self.fresh_name(true))?,
-            Type::Local => self.fresh_name(binds)?,
+            Type::Label => self.input.expect(".").and_then(|()| self.fresh_name(ty, false))?,
+            Type::Local => self.fresh_name(ty, binds)?,
         };
         let note = self.note(start, ty, &shape, binds)?;
+        if self.input.peek("...") && self.repeating.is_none() {
+            self.input.skip("...".len());
+            return Err(self.input.refuse(start, "`...` can follow only an element of a list"));
+        }
         Ok(Term { shape, note, repeats: false })
     }
 
@@ -205,6 +235,9 @@ impl<'text> Reader<'_, 'text> {
             }
         }
         self.depth -= 1;
+        if bracketed && self.input.at_end() {
+            return Err(self.input.refuse(start, "this has no closing `)`"));
+        }
         if fields.len() < form.fields.len() || bracketed && !self.input.eat(")") {
             let (name, count) = (form.name, form.fields.len());
             let fields = if count == 1 { "field" } else { "fields" };
@@ -309,7 +342,14 @@ impl<'text> Reader<'_, 'text> {
             Some(first) if groups.any(|group| group != first) => {
                 Err(self.input.refuse(start, "these lists may differ in length"))
             }
-            _ => Ok(Term { repeats: true, ..term }),
+            group => {
+                term.for_each(&mut |part| {
+                    if let Shape::Fresh(index) = part.shape {
+                        self.fresh[index].lists.extend(group);
+                    }
+                });
+                Ok(Term { repeats: true, ..term })
+            }
         }
     }
 
@@ -331,7 +371,7 @@ impl<'text> Reader<'_, 'text> {
         let is_node = matches!(ty, Type::Node(_));
         let problem = if known.ty.identity() != ty.identity() {
             let [has, wants] = [known.ty, ty].map(|ty| ty.name(self.grammar));
-            format!("`{name}` is a `{has}`, but a `{wants}` goes here")
+            format!("expected `{wants}`, but `{name}` matched `{has}`")
         } else if !self.is_template && (is_node || arity != Arity::One || known.arity != Arity::One)
         {
             format!("`{name}` is matched twice, and only single names and values can be compared")
@@ -349,7 +389,7 @@ impl<'text> Reader<'_, 'text> {
         Err(self.input.refuse(start, problem))
     }
 
-    fn fresh_name(&mut self, binds: bool) -> Parsed<Shape> {
+    fn fresh_name(&mut self, ty: Type, binds: bool) -> Parsed<Shape> {
         let at = self.input.mark();
         let spelling = self.input.name()?.into_owned();
         if !self.is_template {
@@ -358,12 +398,16 @@ impl<'text> Reader<'_, 'text> {
             return Err(self.input.refuse(at, message));
         }
         self.is_local = false;
-        let known = self.fresh.iter().position(|known| known.spelling == spelling);
-        let index = known.unwrap_or_else(|| {
-            self.fresh.push(FreshName { hint: (&spelling).stem(), spelling, is_bound: false, at });
+        let is_label = matches!(ty, Type::Label);
+        let is_same = |known: &FreshName| known.spelling == spelling && known.is_label == is_label;
+        let index = self.fresh.iter().position(is_same).unwrap_or_else(|| {
+            self.fresh.push(FreshName { spelling, is_label, at, ..FreshName::default() });
             self.fresh.len() - 1
         });
-        self.fresh[index].is_bound |= binds;
+        let name = &mut self.fresh[index];
+        name.mentions += 1;
+        name.is_bound |= binds;
+        name.is_bound_in_list |= binds && self.repeating.is_some();
         Ok(Shape::Fresh(index))
     }
 }
