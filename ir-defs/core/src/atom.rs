@@ -18,6 +18,11 @@ use crate::{Interned, Parsed, Parser, Printer, Store, Symbol, Word};
 /// let pair = Datum::Pair(Box::new(Datum::Int(1)), Box::new(Datum::Nil));
 /// assert_eq!(pair.to_text(), "(Pair (Int 1) Nil)");
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no text form, so a program cannot hold it",
+    label = "not a sort, and not an `Atom`",
+    note = "add `#[derive(Atom)]` to it"
+)]
 pub trait Atom: Clone + Debug + PartialEq + Hash + Send + Sync + 'static {
     /// Writes the value.
     fn print(&self, out: &mut Printer);
