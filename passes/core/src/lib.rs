@@ -57,7 +57,9 @@ pub use pipeline::{Body, MAX_STEPS, Pipeline, Reason};
 pub use plan::{Plan, PlannedStep, Start};
 pub use prepared::{Compiled, Prepared};
 pub use registry::{Instance, Registry};
-pub use signature::{Fact, Property, Representation, Scope, Signature, unchanged_by};
+pub use signature::{
+    Fact, FormOf, Property, PropertyOf, Representation, Scope, Signature, unchanged_by,
+};
 pub use site::Site;
 
 pub use crate::ron::{Record, Ron};

@@ -75,12 +75,20 @@ pub trait Builds<F> {}
 impl<P> Builds<filo_ir::AnyPass> for P {}
 
 /// A pass that edits one item at a time.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no body",
+    label = "for its `scope`, write `impl FunctionPass for {Self}`"
+)]
 pub trait FunctionPass: Pass<From: Stage> {
     /// Edits the item that `cx` dereferences to.
     fn run(&self, cx: &mut Cx<'_, Self>);
 }
 
 /// A pass that edits one module at a time.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no body",
+    label = "for its `scope`, write `impl ModulePass for {Self}`"
+)]
 pub trait ModulePass: Pass<From: Stage> {
     /// Edits, adds or removes the items of one module.
     fn run(
@@ -92,6 +100,10 @@ pub trait ModulePass: Pass<From: Stage> {
 }
 
 /// A pass that edits a whole program.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no body",
+    label = "for its `scope`, write `impl ProgramPass for {Self}`"
+)]
 pub trait ProgramPass: Pass {
     /// Edits the program.
     fn run(&self, program: &mut <Self::From as Representation>::Program, report: &mut Report<'_>);
@@ -99,6 +111,10 @@ pub trait ProgramPass: Pass {
 
 /// A translation of one item at a time. The new program keeps the context if its type is the same,
 /// and otherwise has the default one.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no body",
+    label = "for its `scope`, write `impl FunctionTranslation for {Self}`"
+)]
 pub trait FunctionTranslation: Pass<From: Stage, To: Stage> {
     /// Translates an item, or drops it.
     fn translate(
@@ -110,6 +126,10 @@ pub trait FunctionTranslation: Pass<From: Stage, To: Stage> {
 }
 
 /// A translation of a whole program.
+#[diagnostic::on_unimplemented(
+    message = "the pass `{Self}` has no body",
+    label = "for its `scope`, write `impl Translation for {Self}`"
+)]
 pub trait Translation: Pass {
     /// Translates the program. To go on after an error, [`report`](Report::diagnose) it instead.
     fn translate(

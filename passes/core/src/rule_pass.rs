@@ -28,7 +28,7 @@ impl Expansion for RulePass {
         match self.rules.apply(item, key, start) {
             Ok(new) if new != key => {
                 let form = item.form_name(key);
-                report.remark(item.name, item.span_of(key), || format!("rewrote a `{form}`"));
+                report.remark(item.name, item.span_of(key), || format!("rewrote this `{form}`"));
                 new
             }
             Ok(_) => key,

@@ -7,6 +7,10 @@ use filo_ir::{Diagnostic, Form, Ir, Program, Sort, SourceMap, Stage, StageInfo};
 use crate::{Applied, OptionInfo, Pass, Report};
 
 /// A stage that passes can run on: any declared [`Stage`], or a foreign IR.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a stage",
+    label = "not declared by `language!`"
+)]
 pub trait Representation: 'static {
     /// A whole program in it.
     type Program: Ir;
@@ -15,6 +19,7 @@ pub trait Representation: 'static {
     fn stage() -> &'static StageInfo;
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Stage> Representation for S {
     type Program = Program<S>;
 
@@ -48,6 +53,43 @@ pub fn unchanged_by<S: Stage, P: Pass<From = S, To = S>>(
     }
 }
 
+/// Equality of types as a bound, so that rustc reports a wrong stage in the words below.
+trait Is<T> {}
+
+impl<T> Is<T> for T {}
+
+/// Says that a type is a form of the stage `S`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a form of the stage `{S}`",
+    label = "expected one of that stage's forms",
+    note = "each stage has its own forms, in the module that is named after it"
+)]
+pub trait FormOf<S> {
+    /// The fact that there is no such form.
+    const ABSENT: Fact;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S, F: Form<Sort: Sort<Stage: Is<S>>>> FormOf<S> for F {
+    const ABSENT: Fact = Fact::Absent(F::NAME);
+}
+
+/// Says that a type is a property of the stage `S`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a property of the stage `{S}`",
+    label = "expected a type that implements `Property` for that stage",
+    note = "a form goes in `gone(…)`, `removes(…)` or `builds(…)`"
+)]
+pub trait PropertyOf<S> {
+    /// The fact that it holds.
+    const HOLDS: Fact;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S, P: Property<Stage: Is<S>>> PropertyOf<S> for P {
+    const HOLDS: Fact = Fact::Holds(P::NAME, |ir| ir.as_stage().map_or(Ok(()), P::verify));
+}
+
 /// What the planner tracks from pass to pass, within one stage.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
@@ -59,13 +101,13 @@ pub enum Fact {
 
 impl Fact {
     /// The form `F` of stage `S` is absent.
-    pub fn absent<S, F: Form<Sort: Sort<Stage = S>>>() -> Self {
-        Self::Absent(F::NAME)
+    pub fn absent<S, F: FormOf<S>>() -> Self {
+        F::ABSENT
     }
 
     /// The property `P` of stage `S` holds.
-    pub fn holds<S: Stage, P: Property<Stage = S>>() -> Self {
-        Self::Holds(P::NAME, |ir| ir.as_stage().map_or(Ok(()), P::verify))
+    pub fn holds<S, P: PropertyOf<S>>() -> Self {
+        P::HOLDS
     }
 
     /// The name of its form or property.

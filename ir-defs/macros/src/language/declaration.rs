@@ -2,7 +2,9 @@
 
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Ident, LitStr, Member, Token, Type, braced, bracketed, parenthesized, token};
+use syn::{
+    Attribute, Error, Ident, LitStr, Member, Token, Type, braced, bracketed, parenthesized, token,
+};
 
 mod keyword {
     syn::custom_keyword!(stage);
@@ -66,7 +68,11 @@ fn until_end<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
 
 fn alternatives<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
     input.parse::<Option<Token![|]>>()?;
-    Ok(Punctuated::<T, Token![|]>::parse_separated_nonempty(input)?.into_iter().collect())
+    let forms = Punctuated::<T, Token![|]>::parse_separated_nonempty(input)?;
+    if !input.peek(Token![;]) {
+        return Err(input.error("expected `|` and another form, or `;`"));
+    }
+    Ok(forms.into_iter().collect())
 }
 
 impl Parse for Declarations {
@@ -148,9 +154,14 @@ impl FormDeclaration {
         } else {
             return Ok(Self { docs, syntax, name, fields: Vec::new() });
         }
-        let mut fields = Vec::new();
+        let mut fields = Vec::<FieldDeclaration>::new();
         while !body.is_empty() {
-            fields.push(field(&body, (!named).then_some(fields.len()))?);
+            let field = field(&body, (!named).then_some(fields.len()))?;
+            if fields.iter().any(|earlier| earlier.name() == field.name()) {
+                let message = format!("`{name}` has two fields named `{}`", field.name());
+                return Err(Error::new_spanned(field.member, message));
+            }
+            fields.push(field);
             if !body.is_empty() {
                 body.parse::<Token![,]>()?;
             }
@@ -165,18 +176,26 @@ fn field(input: ParseStream, position: Option<usize>) -> syn::Result<FieldDeclar
         Some(position) => Member::from(position),
         None => (Member::Named(input.parse()?), input.parse::<Token![:]>()?).0,
     };
+    let refuse_nesting = |input: ParseStream| {
+        let message = "a field is `T`, `T?` or `[T]`; to nest them, give the inner one a sort";
+        let is_nested = input.peek(token::Bracket) || input.peek(Token![?]);
+        if is_nested { Err(input.error(message)) } else { Ok(()) }
+    };
     let element = |input: ParseStream| {
-        syn::Result::Ok((input.parse::<Option<keyword::bind>>()?.is_some(), input.parse()?))
+        let binds = input.parse::<Option<keyword::bind>>()?.is_some();
+        syn::Result::Ok((binds, refuse_nesting(input).and_then(|()| input.parse())?))
     };
     let ((binds, element), arity) = if input.peek(token::Bracket) {
         let inner;
         bracketed!(inner in input);
-        (element(&inner)?, Arity::Many)
+        let element = element(&inner)?;
+        refuse_nesting(&inner)?;
+        (element, Arity::Many)
     } else {
         (
             element(input)?,
             if input.parse::<Option<Token![?]>>()?.is_some() { Arity::Maybe } else { Arity::One },
         )
     };
-    Ok(FieldDeclaration { docs, member, arity, binds, element })
+    refuse_nesting(input).map(|()| FieldDeclaration { docs, member, arity, binds, element })
 }

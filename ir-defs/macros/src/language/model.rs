@@ -118,10 +118,9 @@ impl Language {
         let find = |base: Ident| {
             let found = self.stages.iter().position(|stage| stage.name == base);
             found.ok_or_else(|| {
-                Error::new(
-                    base.span(),
-                    format!("no stage `{base}` is declared above, in this `language!`"),
-                )
+                let hint = nearest(&base.to_string(), self.stages.iter().map(|stage| &stage.name));
+                let message = format!("no stage `{base}` is declared above, in this `language!`");
+                Error::new(base.span(), message + &hint)
             })
         };
         let previous = extends.map(find).transpose()?;
@@ -134,7 +133,15 @@ impl Language {
         for (mention, other) in joins.iter().zip(stage.joined.clone()) {
             self.join(&mut stage, mention, &self.stages[other])?;
         }
+        let mut defined = Vec::new();
         for change in changes {
+            if let Change::Define { sort, .. } = &change {
+                if defined.contains(sort) {
+                    let message = format!("`{sort}` is declared twice; add forms with `+=`");
+                    return Err(Error::new(sort.span(), message));
+                }
+                defined.push(sort.clone());
+            }
             self.apply(change, &mut stage)?;
         }
         stage.check()?;
@@ -319,20 +326,33 @@ impl Stage {
             }
             names.push(name);
             for field in fields {
-                if matches!(self.element(field), Element::Node(sort) if self.sorts[sort].forms.is_empty())
-                {
-                    let sort = spelling(&field.element);
-                    return fail(
-                        &field.element,
-                        format!(
-                            "`{}` removes every form of `{sort}`, but keeps `{name}`",
-                            self.name
-                        ),
-                    );
+                if let Some(message) = self.mistake_in(field, name) {
+                    return fail(&field.element, message);
                 }
             }
         }
         Ok(())
+    }
+
+    fn mistake_in(&self, field: &FieldDeclaration, form: &Ident) -> Option<String> {
+        let (stage, written) = (&self.name, spelling(&field.element));
+        match self.element(field) {
+            Element::Node(sort) if self.sorts[sort].forms.is_empty() => {
+                Some(format!("`{stage}` removes every form of `{written}`, but keeps `{form}`"))
+            }
+            Element::Node(_) if field.binds => {
+                Some(format!("`bind` goes on a variable, and `{written}` is a sort"))
+            }
+            Element::Atom(_) => {
+                let mut parts = written.split(['<', '>', '(', ')', ',', ' ']);
+                let sort =
+                    parts.find(|part| self.live_sorts().any(|(_, sort)| sort.name == part))?;
+                Some(format!(
+                    "a Rust type cannot hold a node; write `{sort}`, `{sort}?` or `[{sort}]`"
+                ))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::meta::ParseNestedMeta;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Error, Ident, LitStr, Path, Token, Type};
 
@@ -95,10 +95,13 @@ impl Declaration {
             }
             let inner;
             syn::parenthesized!(inner in meta.input);
+            if inner.is_empty() && clause.starts_with("only_") {
+                return Err(wrong(format!("`{clause}` names nothing; leave it out")));
+            }
             Ok(inner.parse_terminated(Path::parse_mod_style, Token![,])?.into_iter().collect())
         };
         match clause.as_str() {
-            "name" => self.name = Some(value()?.parse()?),
+            "name" => self.name = Some(name(value()?)?),
             "stage" => self.stage = Some(value()?.parse()?),
             "from" => self.from = Some(value()?.parse()?),
             "to" => self.to = Some(value()?.parse()?),
@@ -106,7 +109,11 @@ impl Declaration {
             "order" => self.order = Some(value()?.parse()?),
             "state" => self.state = Some(value()?.parse()?),
             "inherits" => self.inherits = Some(value()?.parse()?),
-            "checkpoint" | "recovers" | "fuses" => {}
+            "checkpoint" | "recovers" | "fuses" => {
+                if !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+                    return Err(wrong(format!("`{clause}` stands alone, with no value")));
+                }
+            }
             "removes" => self.removes = list()?,
             "rewrites" => self.rewrites = list()?,
             "builds" => self.builds = list()?,
@@ -132,13 +139,19 @@ impl Declaration {
         self.written.iter().any(|(written, _)| written == clause)
     }
 
+    /// Where the last of these clauses is written, or else the pass's name.
+    fn place(&self, clauses: &[&str], pass: &Ident) -> Span {
+        let found = self.written.iter().rfind(|(written, _)| clauses.contains(&written.as_str()));
+        found.map_or(pass.span(), |(_, span)| *span)
+    }
+
     pub fn stages(&self, pass: &Ident) -> syn::Result<(&Path, &Path)> {
         match (&self.stage, &self.from, &self.to) {
             (Some(stage), None, None) => Ok((stage, stage)),
             (None, Some(from), Some(to)) => Ok((from, to)),
             _ => {
                 let message = "a pass declares either `stage = S`, or `from = S, to = T`";
-                Err(Error::new(pass.span(), message))
+                Err(Error::new(self.place(&["stage", "from", "to"], pass), message))
             }
         }
     }
@@ -155,12 +168,19 @@ impl Declaration {
             (false, Some("function"), false) => Kind::Driven("translate_functions", "Function"),
             (false, Some("program"), false) => Kind::Driven("translate", "Program"),
             (false, None, true) => Kind::Driven("checkpoint", "Program"),
-            (in_place, ..) => {
-                let message = if in_place {
-                    "this pass needs forms that it `removes` or `rewrites`, or a `scope` of \
-                     `function`, `module` or `program`"
-                } else {
-                    "a translation is a `checkpoint`, or has a `scope` of `function` or `program`"
+            (.., true) => {
+                let message = "a `checkpoint` goes `from` one stage `to` another, with no `scope`";
+                return Err(Error::new(self.place(&["checkpoint"], pass), message));
+            }
+            (in_place, scope, _) => {
+                let message = match (in_place, scope) {
+                    (true, Some(_)) => "a `scope` is `function`, `module` or `program`",
+                    (true, None) => {
+                        "this pass needs a form that it `removes` or `rewrites`, or a `scope`"
+                    }
+                    (false, _) => {
+                        "a translation is a `checkpoint`, or has a `scope` of `function` or `program`"
+                    }
                 };
                 return Err(Error::new(self.scope.as_ref().unwrap_or(pass).span(), message));
             }
@@ -206,4 +226,19 @@ impl Declaration {
             None => Ok(()),
         }
     }
+}
+
+/// A pass's name is a step's id by default, so it goes on command lines and in file names.
+fn name(input: ParseStream) -> syn::Result<LitStr> {
+    let name: LitStr =
+        input.parse().map_err(|error| Error::new(error.span(), "a `name` goes in quotes"))?;
+    let text = name.value();
+    let is_word = text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if !is_word || text == "all" || text.ends_with(".ron") {
+        let message =
+            "a `name` is letters, digits, `-`, `_` and `.`, and is not `all` or a `.ron` file";
+        return Err(Error::new(name.span(), message));
+    }
+    Ok(name)
 }

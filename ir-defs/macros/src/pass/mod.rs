@@ -18,7 +18,12 @@ pub fn expand(
     krate: &TokenStream,
 ) -> syn::Result<TokenStream> {
     let declaration = Declaration::parse(arguments)?;
-    let mut item: ItemStruct = syn::parse2(item)?;
+    let not_a_struct = |error: Error| Error::new(error.span(), "a pass is a struct");
+    let mut item: ItemStruct = syn::parse2(item).map_err(not_a_struct)?;
+    if !item.generics.params.is_empty() {
+        let message = "a pass has one name, so it cannot be generic; give it an option instead";
+        return Err(Error::new_spanned(item.generics, message));
+    }
     let (options, members) = options(&mut item, krate)?;
     let pass = &item.ident;
     let Declaration { removes, rewrites, builds, gone, needs, establishes, breaks, .. } =

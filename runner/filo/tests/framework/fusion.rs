@@ -184,5 +184,5 @@ fn a_pass_that_is_watched_runs_alone() {
     assert_says(&run(" --dump-after ones").err, &["(Number 2)"]);
     assert_says(&run(" --dump-before twos").err, &["(Number 2)"]);
     assert_says(&run(" --time-passes").err, &["ones", "twos"]);
-    assert_says(&run(" --remarks").err, &["ones", "twos", "rewrote a `Number`"]);
+    assert_says(&run(" --remarks").err, &["ones", "twos", "rewrote this `Number`"]);
 }

@@ -1,8 +1,0 @@
-use filo::prelude::*;
-
-language! {
-    stage Source { Expr = Void | Not(Expr); }
-    stage Core extends Source { Expr -= When; }
-}
-
-fn main() {}
