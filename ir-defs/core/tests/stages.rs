@@ -50,7 +50,7 @@ impl resolved::Transform for Resolver {
         form: source::Binding,
         cx: &mut resolved::Target,
     ) -> Id<resolved::Binding> {
-        let (value, name) = (self.expr(form.value, cx), cx.fresh_local(&form.name, ()));
+        let (value, name) = (self.expr(form.value, cx), cx.fresh_local(form.name, ()));
         self.0.push((form.name, name));
         cx.add(resolved::Binding { name, value })
     }

@@ -69,7 +69,7 @@ struct Resolver<'a> {
 
 impl Transform for Resolver<'_> {
     fn binder(&mut self, name: Symbol, cx: &mut Target<'_>) -> Local {
-        let local = cx.fresh_local(&name, ());
+        let local = cx.fresh_local(name, ());
         if name != "_" {
             self.shadowed.push((name, self.locals.insert(name, local)));
         }

@@ -86,7 +86,7 @@ impl Lowering<'_> {
 
             let by_address = param.mode == Mode::Inout || self.is_aggregate(ty);
             let lowered = if by_address { self.address_type(ty) } else { self.lower_type(ty) };
-            let local = self.cfg.fresh_local(&self.item.local_name(param.name).base, lowered);
+            let local = self.cfg.fresh_local(self.item.local_name(param.name).base, lowered);
             self.variables[param.name] =
                 if by_address { Place::Memory(local) } else { Place::Local(local) };
             locals.push(local);

@@ -165,7 +165,7 @@ impl<'a> Extraction<'a> {
                     .expect("the way's cost included this operand's");
                 let args = self.operands(f, &way, depth - 1, result);
                 let hint = f.local_name(result).base;
-                let dest = f.fresh_local(&hint, way.gives.into());
+                let dest = f.fresh_local(hint, way.gives.into());
                 self.insts.push(f.add(Inst { dest: Some(dest), op: way.op, args }));
                 self.define(dest, Some(class), way.cost);
                 dest
