@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 4] = ["ir-defs", "passes", "runner", "golden"];
+const LAYERS: [&str; 6] = ["ir-defs", "passes", "runner", "golden", "docs", "bench"];
 const FRAMEWORK: [&str; 5] = ["filo-ir", "filo-macros", "filo-pass", "filo-eqsat", "filo-lab"];
 
 struct Crate {

@@ -1,0 +1,60 @@
+//! Chez Scheme's side, whose passes are in `bench/chez`.
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use super::Census;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/chez");
+
+/// Where Debian puts the nanopass framework.
+const NANOPASS: &str = "/usr/share/r6rs";
+
+/// Bytes between collections: the default, and two that collect less. The best of them counts.
+const TRIPS: [u64; 3] = [8 << 20, 64 << 20, 512 << 20];
+
+/// A folder for its compiled libraries.
+pub struct Chez(TempDir);
+
+impl Chez {
+    pub fn new() -> Result<Self> {
+        Ok(Self(tempfile::tempdir()?))
+    }
+
+    /// The least time that all the texts take, and the forms in the output.
+    pub fn best(
+        &self,
+        texts: &[String],
+        repeats: u32,
+        rounds: usize,
+    ) -> Result<(Duration, Census)> {
+        let (folder, input) = (self.0.path().display(), self.0.path().join("input.scm"));
+        std::fs::write(&input, texts.join("\n"))?;
+        let (mut best, mut census) = (Duration::MAX, Census::new());
+        for trip in TRIPS {
+            // Level 3 leaves out every run-time check.
+            let output = Command::new("scheme")
+                .args(["--optimize-level", "3", "--compile-imported-libraries", "--libdirs"])
+                .arg(format!("{SOURCES}::{folder}:{NANOPASS}::{folder}"))
+                .args(["--program", &format!("{SOURCES}/measure.ss")])
+                .arg(&input)
+                .args([repeats.to_string(), rounds.to_string(), trip.to_string()])
+                .output()
+                .context("cannot run Chez Scheme as `scheme`")?;
+            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            for line in String::from_utf8(output.stdout)?.lines() {
+                match line.split(' ').collect::<Vec<_>>()[..] {
+                    ["round", time] => {
+                        best = best.min(Duration::from_nanos(time.parse()?) / repeats)
+                    }
+                    ["form", form, count] => _ = census.insert(form.into(), count.parse()?),
+                    _ => {}
+                }
+            }
+        }
+        Ok((best, census))
+    }
+}

@@ -1,0 +1,37 @@
+//! ```text
+//! ((lambda (x) body) value)   =>   (let ((x value)) body)
+//! ```
+//!
+//! A call with the wrong number of arguments is left to trap.
+
+use filo::prelude::*;
+
+use crate::stages::{Core, core::*};
+
+/// Turns a call of a `lambda` into a `let`, which needs no closure.
+#[pass(stage = Core, rewrites(Call), builds(Let), only_above(Lambda))]
+pub struct InlineDirectCalls;
+
+impl Rewrite<Call> for InlineDirectCalls {
+    fn rewrite(&self, id: Id<Expr>, Call { callee, args }: Call, cx: &mut Cx<Self>) -> Id<Expr> {
+        pattern!(
+            cx,
+            match callee {
+                Lambda { params, body } if params.len() == args.len() => {
+                    cx.remark(id, |_| "this call became a `let`".into());
+                    let pairs = params.into_iter().zip(args);
+                    build!(
+                        cx,
+                        Let {
+                            bindings: [for (name, value) in pairs {
+                                Binding { name, value }
+                            }],
+                            body
+                        }
+                    )
+                }
+                _ => id,
+            }
+        )
+    }
+}
