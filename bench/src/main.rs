@@ -6,6 +6,9 @@ mod passes;
 
 use anyhow::{Result, bail};
 
+#[global_allocator]
+static ALLOCATOR: filo::Allocator = filo::Allocator;
+
 fn main() -> Result<()> {
     let words: Vec<_> = std::env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {

@@ -38,7 +38,18 @@ impl Mark {
 impl AnyItem {
     #[inline]
     pub(crate) fn tree_mut(&mut self) -> &mut Tree {
-        triomphe::Arc::make_mut(&mut self.tree)
+        #[cold]
+        #[inline(never)]
+        fn unshare(tree: &mut triomphe::Arc<Tree>) -> &mut Tree {
+            triomphe::Arc::make_mut(tree)
+        }
+
+        // `make_mut` alone is too large to be inlined, and every edit comes through here.
+        if self.tree.is_unique() {
+            triomphe::Arc::get_mut(&mut self.tree).expect("nothing else can clone it")
+        } else {
+            unshare(&mut self.tree)
+        }
     }
 
     /// A number that changes whenever the item is edited.

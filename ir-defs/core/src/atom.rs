@@ -143,6 +143,17 @@ impl Atom for Symbol {
     fn parse(input: &mut Parser<'_>) -> Parsed<Self> {
         Ok(Symbol::new(&input.name()?))
     }
+
+    #[inline]
+    fn store(self, store: &mut Store) -> Word {
+        store.symbols.push(self);
+        store.symbols.len() as Word - 1
+    }
+
+    #[inline]
+    fn load(word: Word, store: &Store) -> Self {
+        store.symbols[word as usize]
+    }
 }
 
 impl Atom for String {

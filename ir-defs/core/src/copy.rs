@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::grammar::{Arity, Grammar, Kind};
+use crate::grammar::{Arity, FormSet, Grammar, Kind};
 use crate::names::Names;
-use crate::tree::{NodeKey, Tree};
+use crate::tree::{Node, NodeKey, Tree};
+use crate::transform::HEADROOM;
+use crate::walk::nested;
 use crate::{
-    AnyItem, Hint, Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Symbol, Word,
+    AnyItem, Hint, Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Store, Symbol, Word,
     deep,
 };
 
@@ -35,7 +37,7 @@ impl<S: Stage> Item<S> {
     ) -> Id<N> {
         let (grammar, to) = (S::grammar(), self.tree_mut());
         Id::from_key(
-            Import { grammar, from: &from.tree, to, renaming, keep_names: None }.node(id.key()),
+            Import { grammar, from: &from.tree, to, renaming, keep_names: None, depth: 0 }.node(id.key()),
         )
     }
 
@@ -59,9 +61,9 @@ impl AnyItem {
     /// A tree of just this subtree. `renaming` is scratch space, which is left empty.
     fn copy_out(&self, root: NodeKey, renaming: &mut Renaming) -> Tree {
         let (mut to, mut met) = (Tree::default(), Met::default());
-        to.reserve(16);
+        to.reserve(HEADROOM);
         let (grammar, from, keep_names) = (self.grammar, &*self.tree, Some(&mut met));
-        to.root = Import { grammar, from, to: &mut to, renaming, keep_names }.node(root);
+        to.root = Import { grammar, from, to: &mut to, renaming, keep_names, depth: 0 }.node(root);
         to.settled_size = to.store.words.len();
         met.locals.into_iter().for_each(|local| renaming.locals[local] = None);
         met.labels.into_iter().for_each(|label| renaming.labels[label] = None);
@@ -108,6 +110,7 @@ struct Import<'a> {
     renaming: &'a mut Renaming,
     /// With this, names keep their spelling, and are listed here as they are met.
     keep_names: Option<&'a mut Met>,
+    depth: u32,
 }
 
 #[derive(Default)]
@@ -117,22 +120,25 @@ struct Met {
 }
 
 impl Import<'_> {
+    /// The node's words are copied as they are, and then translated where they lie.
     fn node(&mut self, key: NodeKey) -> NodeKey {
-        let (from, grammar) = (self.from, self.grammar);
-        let mut fields = SmallVec::<[Word; 8]>::new();
-        for (field, words) in from.fields(grammar, key) {
-            let words: SmallVec<[Word; 8]> =
-                words.iter().map(|&word| self.element(&field.kind, word)).collect();
-            fields.push(if field.arity == Arity::One {
-                words[0]
-            } else {
-                self.to.store.list(&words)
-            });
+        let (from, node) = (self.from, &self.from.nodes[key]);
+        let (form, mut mask) = (self.grammar.form(node.tag), FormSet::of(&[node.tag]));
+        let old = &from.store.words[node.fields as usize..][..form.fields.len()];
+        let fields = self.to.store.append(old);
+        for ((field, &word), slot) in form.fields.iter().zip(old).zip(fields as usize..) {
+            let mut slots = slot..slot + 1;
+            if field.arity != Arity::One {
+                let list = self.to.store.list(&from.store.words[Store::range(word)]);
+                (self.to.store.words[slot], slots) = (list, Store::range(list));
+            }
+            for slot in slots {
+                self.to.store.words[slot] = self.element(&field.kind, self.to.store.words[slot], &mut mask);
+            }
         }
-        let node = &from.nodes[key];
-        let copy = self.to.insert(grammar, node.tag, &fields, node.span);
-        if let (Some(note), Some(atom)) =
-            (from.note(key), &grammar.sorts[grammar.form(node.tag).sort].note)
+        let copy = self.to.nodes.insert(Node { fields, mask, note: None, ..*node });
+        if let Some(note) = from.note(key)
+            && let Some(atom) = &self.grammar.sorts[form.sort].note
         {
             let note = (atom.copy)(note, &from.store, &mut self.to.store);
             self.to.set_note(copy, note);
@@ -140,9 +146,15 @@ impl Import<'_> {
         copy
     }
 
-    fn element(&mut self, kind: &Kind, word: Word) -> Word {
+    #[inline]
+    fn element(&mut self, kind: &Kind, word: Word, mask: &mut FormSet) -> Word {
         match kind {
-            Kind::Node(_) => deep(|| self.node(NodeKey::from_word(word))).to_word(),
+            Kind::Node(_) => {
+                let key = NodeKey::from_word(word);
+                let copy = nested(self, |this| &mut this.depth, move |this| this.node(key));
+                *mask |= self.to.nodes[copy].mask;
+                copy.to_word()
+            }
             Kind::Atom(atom) => (atom.copy)(word, &self.from.store, &mut self.to.store),
             Kind::Binding | Kind::Use => {
                 self.local(Local::from_index(word as usize)).index() as Word

@@ -1,6 +1,7 @@
 //! Typed access to the fields of a node.
 
 use std::marker::PhantomData;
+use std::mem::needs_drop;
 
 use smallvec::SmallVec;
 
@@ -127,15 +128,27 @@ impl<T: Element> Shape for Many<T> {
 
     #[inline]
     fn encode(value: List<T>, tree: &mut Tree) -> Word {
-        encode_list(value, tree)
+        // Moving a list into its iterator costs more than copying its elements does.
+        if needs_drop::<T>() { encode_list(value, tree) } else { encode_list(value.iter().cloned(), tree) }
     }
 
     #[inline]
     fn decode(word: Word, tree: &Tree) -> List<T> {
-        let mut list = List::new();
-        decode_list(word, tree).for_each(|element| list.push(element));
-        list
+        match &tree.store.words[Store::range(word)] {
+            // Filling every place of a short list, some with repeats, takes no loop.
+            short @ [first, ..] if short.len() <= List::<T>::new().inline_size() && !needs_drop::<T>() => {
+                let element = |at| T::decode(*short.get(at).unwrap_or(first), tree);
+                List::from_buf_and_len(std::array::from_fn(element), short.len())
+            }
+            [] => List::new(),
+            _ => decode_long_list(word, tree),
+        }
     }
+}
+
+#[inline(never)]
+fn decode_long_list<T: Element>(list: Word, tree: &Tree) -> List<T> {
+    decode_list(list, tree).collect()
 }
 
 #[inline]

@@ -3,7 +3,9 @@
 //! A name is a base and a number, as in `sum.2`. It is chosen once, when the name is made, and
 //! never changes. Each base counts on its own, so a small edit renames little.
 
+use std::collections::hash_map;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
@@ -111,12 +113,26 @@ impl fmt::Display for Name {
     }
 }
 
+/// Room is made for this many bases at first, which most items never outgrow.
+const FEW: usize = 14;
+
 /// The locals, or the labels, of one item.
 #[derive(Clone, Default)]
 pub(crate) struct Names {
     pub entries: Vec<Entry>,
     /// The highest number that each base has been given.
-    pub highest: FxHashMap<Symbol, u32>,
+    pub highest: FxHashMap<Stem, u32>,
+}
+
+/// A base as a key. It is hashed by address, so a map of these has no order to rely on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stem(pub Symbol);
+
+impl Hash for Stem {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().hash(state);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -128,13 +144,19 @@ pub(crate) struct Entry {
 impl Names {
     /// Adds a new name based on `stem`.
     pub fn fresh(&mut self, stem: Symbol) -> usize {
-        let number = *self.highest.entry(stem).and_modify(|number| *number += 1).or_insert(0);
+        let number = *self.highest(stem).and_modify(|number| *number += 1).or_insert(0);
         self.push(Name { base: stem, number })
+    }
+
+    #[inline]
+    fn highest(&mut self, stem: Symbol) -> hash_map::Entry<'_, Stem, u32> {
+        self.highest.reserve(if self.highest.is_empty() { FEW } else { 0 });
+        self.highest.entry(Stem(stem))
     }
 
     /// Keeps fresh names from ever colliding with `name`.
     pub fn reserve(&mut self, name: Name) {
-        let highest = self.highest.entry(name.base).or_insert(0);
+        let highest = self.highest(name.base).or_insert(0);
         *highest = name.number.max(*highest);
     }
 
@@ -143,6 +165,7 @@ impl Names {
     }
 
     pub fn push(&mut self, name: Name) -> usize {
+        self.entries.reserve(if self.entries.is_empty() { 2 * FEW } else { 0 });
         self.entries.push(Entry { name, note: None });
         self.entries.len() - 1
     }

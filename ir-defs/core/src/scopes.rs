@@ -4,6 +4,9 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+/// The first few bindings are found sooner by searching than by hashing.
+const SEARCHED: usize = 12;
+
 /// What names mean at one point of a walk. An inner binding hides an outer one until its scope is
 /// left, and every operation takes constant time at any depth.
 ///
@@ -18,7 +21,7 @@ use rustc_hash::FxHashMap;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scopes<K, V> {
-    /// Where each name's innermost binding is.
+    /// Where each name's innermost binding is, unless that is among the [`SEARCHED`].
     visible: FxHashMap<K, usize>,
     /// Each binding, with the one that it hides.
     bindings: Vec<(K, V, Option<usize>)>,
@@ -31,7 +34,7 @@ pub struct Scope(usize);
 
 impl<K, V> Default for Scopes<K, V> {
     fn default() -> Self {
-        Self { visible: FxHashMap::default(), bindings: Vec::new() }
+        Self { visible: FxHashMap::default(), bindings: Vec::with_capacity(SEARCHED) }
     }
 }
 
@@ -43,29 +46,38 @@ impl<K: Clone + Eq + Hash, V> Scopes<K, V> {
 
     /// Forgets what has been bound since `scope` was entered.
     pub fn leave(&mut self, scope: Scope) {
-        for (name, _, hidden) in self.bindings.drain(scope.0..).rev() {
-            match hidden {
-                Some(outer) => self.visible.insert(name, outer),
-                None => self.visible.remove(&name),
+        while self.bindings.len() > scope.0.max(SEARCHED) {
+            match self.bindings.pop() {
+                Some((name, _, Some(hidden))) => self.visible.insert(name, hidden),
+                unhiding => unhiding.and_then(|(name, ..)| self.visible.remove(&name)),
             };
         }
+        self.bindings.truncate(scope.0);
     }
 
     /// Binds a name in the current scope.
     pub fn bind(&mut self, name: K, value: V) {
-        let hidden = self.visible.insert(name.clone(), self.bindings.len());
+        let index = self.bindings.len();
+        let hidden = if index < SEARCHED { None } else { self.visible.insert(name.clone(), index) };
         self.bindings.push((name, value, hidden));
     }
 
     /// What a name means here.
     pub fn get(&self, name: &K) -> Option<&V> {
-        self.visible.get(name).map(|&index| &self.bindings[index].1)
+        self.find(name).map(|index| &self.bindings[index].1)
     }
 
     /// What a name has been bound to since `scope` was entered, for refusing a second binding.
     pub fn get_since(&self, scope: Scope, name: &K) -> Option<&V> {
-        let index = self.visible.get(name).filter(|&&index| index >= scope.0)?;
-        Some(&self.bindings[*index].1)
+        let index = self.find(name).filter(|&index| index >= scope.0)?;
+        Some(&self.bindings[index].1)
+    }
+
+    #[inline]
+    fn find(&self, name: &K) -> Option<usize> {
+        let first = &self.bindings[..self.bindings.len().min(SEARCHED)];
+        let searched = || first.iter().rposition(|(bound, ..)| bound == name);
+        self.visible.get(name).copied().or_else(searched)
     }
 
     /// Every name that is bound, outermost first, for suggesting the nearest.

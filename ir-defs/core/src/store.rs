@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::ops::Range;
 
-use crate::Atom;
+use crate::{Atom, Symbol};
 
 /// One element of a field: a child, a name, a small value, or the index of a larger one.
 pub type Word = u64;
@@ -12,6 +12,8 @@ pub type Word = u64;
 #[derive(Default)]
 pub struct Store {
     pub(crate) words: Vec<Word>,
+    /// Names are common enough to be spared the search for a table.
+    pub(crate) symbols: Vec<Symbol>,
     tables: Vec<(TypeId, Box<dyn Table>)>,
 }
 
@@ -28,7 +30,7 @@ impl<T: Atom> Table for Vec<T> {
 impl Clone for Store {
     fn clone(&self) -> Self {
         let tables = self.tables.iter().map(|(id, table)| (*id, table.duplicate())).collect();
-        Self { words: self.words.clone(), tables }
+        Self { words: self.words.clone(), symbols: self.symbols.clone(), tables }
     }
 }
 

@@ -9,7 +9,8 @@ use crate::tree::Tree;
 use crate::walk::nested;
 use crate::{Atom, Id, Item, Sort, Stage};
 
-const HEADROOM: usize = 16;
+/// Room for this many more nodes. A small item will grow, and moving it then would cost more.
+pub(crate) const HEADROOM: usize = 48;
 
 /// An item being translated. It dereferences to the new item, which starts with the locals and
 /// labels of the old one, so those can be used as they are.
@@ -27,7 +28,6 @@ impl<'a, From: Stage, To: Stage> Transformer<'a, From, To> {
     pub fn new(source: &'a Item<From>) -> Self {
         let from = &*source.tree;
         let mut tree = Tree { labels: from.labels.clone(), ..Tree::default() };
-        // A small item will grow, and moving it then would cost more than the room does now.
         tree.nodes.reserve(from.nodes.len() + HEADROOM);
         let has_notes = |grammar: &Grammar| grammar.sorts.iter().any(|sort| sort.note.is_some());
         let gains_notes = has_notes(To::grammar()) && !has_notes(From::grammar());

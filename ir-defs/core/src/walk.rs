@@ -2,7 +2,7 @@
 //! holds none of its own, and keeps that knowledge true as it goes.
 
 use crate::grammar::{FormSet, Tag};
-use crate::tree::{NodeKey, Tree};
+use crate::tree::{Node, NodeKey, Tree};
 use crate::{AnyItem, Form, Id, Item, Sort, Stage, deep};
 
 /// A walk over one item. Say what it looks for and what it does there, and the rest is provided.
@@ -43,7 +43,7 @@ pub trait Walk: Sized {
         if !node.mask.meets(wanted) {
             return key;
         }
-        nested(self, |this| &mut this.item().depth, |this| this.node(key, tag))
+        nested(self, |this| &mut this.item().depth, move |this| this.node(key, tag))
     }
 
     /// Walks a subtree that a case has picked out. Only the case knows its parent, so a subtree
@@ -65,22 +65,8 @@ pub trait Walk: Sized {
     fn walk_children(&mut self, key: NodeKey) {
         let item = self.item();
         let node = &item.tree.nodes[key];
-        let (form, fields, before) = (item.grammar.form(node.tag), node.fields, node.mask);
-        let mut mask = FormSet::of(&[node.tag]);
-        for &(index, arity) in form.children {
-            for slot in self.item().tree.range(fields, index, arity) {
-                let child = self.item().tree.child(slot);
-                let new = self.walk(child);
-                if new != child {
-                    let tree = self.item().tree_mut();
-                    tree.store.words[slot] = new.to_word();
-                    tree.changed(form.aspects);
-                }
-                mask |= self.item().tree.nodes[new].mask;
-            }
-        }
-        if mask != before {
-            self.item().tree_mut().nodes[key].mask = mask;
+        if !item.grammar.form(node.tag).children.is_empty() {
+            nested(self, |this| &mut this.item().depth, move |this| each_child(this, key));
         }
     }
 
@@ -103,6 +89,35 @@ pub trait Walk: Sized {
     }
 }
 
+#[inline(never)]
+fn each_child(walk: &mut impl Walk, key: NodeKey) {
+    let (wanted, item) = (walk.wanted(), walk.item());
+    let node = &item.tree.nodes[key];
+    let (form, fields, before) = (item.grammar.form(node.tag), node.fields, node.mask);
+    let mut mask = FormSet::of(&[node.tag]);
+    for &(index, arity) in form.children {
+        for slot in walk.item().tree.range(fields, index, arity) {
+            let tree = &*walk.item().tree;
+            let child = tree.child(slot);
+            let &Node { tag, mask: below, .. } = &tree.nodes[child];
+            if !below.meets(wanted) {
+                mask |= below;
+                continue;
+            }
+            let new = walk.node(child, tag);
+            if new != child {
+                let tree = walk.item().tree_mut();
+                tree.store.words[slot] = new.to_word();
+                tree.changed(form.aspects);
+            }
+            mask |= walk.item().tree.nodes[new].mask;
+        }
+    }
+    if mask != before {
+        walk.item().tree_mut().nodes[key].mask = mask;
+    }
+}
+
 /// One level of a recursion that counts its depth, and so need not ask about the stack each time.
 #[inline]
 pub(crate) fn nested<T, R>(
@@ -111,12 +126,13 @@ pub(crate) fn nested<T, R>(
     level: impl FnOnce(&mut T) -> R,
 ) -> R {
     #[cold]
-    fn checked<R>(level: impl FnOnce() -> R) -> R {
-        deep(level)
+    #[inline(never)]
+    fn checked<T, R>(owner: &mut T, level: impl FnOnce(&mut T) -> R) -> R {
+        deep(|| level(owner))
     }
 
     *depth(owner) += 1;
-    let result = if *depth(owner) % 8 == 0 { checked(|| level(owner)) } else { level(owner) };
+    let result = if *depth(owner) % 16 == 0 { checked(owner, level) } else { level(owner) };
     *depth(owner) -= 1;
     result
 }

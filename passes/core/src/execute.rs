@@ -6,7 +6,6 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use filo_ir::{Diagnostic, Ir};
-use smallvec::SmallVec;
 
 use crate::drive::{PanicIn, Settled};
 use crate::{
@@ -170,19 +169,18 @@ impl Runner<'_, '_> {
     ) -> Progress {
         let mut ever_changed = false;
         while let Some(first) = turns.next() {
-            let mut walk = SmallVec::<[Turn<'_>; 8]>::from_elem(turn(first), 1);
-            while !turns.is_empty() && self.fuses(walk[0]) && self.fuses(turn(turns.start)) {
-                walk.extend(turns.next().map(&turn));
-            }
-            let settled =
-                settled.get_mut(first).map(|it| it.under(ir.shared_context(), walk.len()));
+            let is_fused = |at| self.fuses(turn(at));
+            let more = if is_fused(first) { turns.clone().take_while(|&at| is_fused(at)).count() } else { 0 };
+            turns.start += more;
+            let settled = settled.get_mut(first).map(|it| it.under(ir.shared_context(), more + 1));
             let changed;
-            (ir, changed) = self.walk(&walk, settled, ir)?;
+            (ir, changed) = self.walk(turn(first), (first + 1..turns.start).map(&turn), settled, ir)?;
             ever_changed |= changed;
         }
         Ok((ir, ever_changed))
     }
 
+    #[inline]
     fn is_watched(&self, turn: Turn<'_>) -> bool {
         self.watch.as_ref().is_some_and(|watch| {
             watch.verify.is_some() || watch.observer.watches(&turn.id(), &turn.pass().signature)
@@ -193,13 +191,16 @@ impl Runner<'_, '_> {
         turn.pass().signature.fuses && !self.is_watched(turn)
     }
 
-    fn walk(
+    /// Runs a turn, and those that are `fused` after it.
+    #[inline]
+    fn walk<'p>(
         &mut self,
-        turns: &[Turn<'_>],
+        turn: Turn<'p>,
+        fused: impl Iterator<Item = Turn<'p>> + Clone,
         settled: Option<&mut Settled>,
         mut ir: Box<dyn Ir>,
     ) -> Progress {
-        let (turn, is_watched) = (turns[0], self.is_watched(turns[0]));
+        let (turns, is_watched) = (std::iter::once(turn).chain(fused.clone()), self.is_watched(turn));
         let signature = &*turn.pass().signature;
         if !signature.recovers && self.report.has_errors() {
             return Err(Stop::Failed(Failure::Refused));
@@ -207,11 +208,11 @@ impl Runner<'_, '_> {
         if is_watched {
             ir = self.announce(&turn.id(), Some(signature), ir)?;
         }
-        let (first, rest) = (&turn.pass().work, turns[1..].iter().map(|turn| &turn.pass().work));
+        let (first, rest) = (&turn.pass().work, fused.map(|turn| &turn.pass().work));
         let applied =
             catch_unwind(AssertUnwindSafe(|| first.apply_with(rest, settled, ir, self.report)));
         let applied = applied.map_err(|cause| match cause.downcast::<PanicIn>() {
-            Ok(within) => turns[within.0].fault(panicked(&*within.1)),
+            Ok(within) => turns.clone().nth(within.0).unwrap_or(turn).fault(panicked(&*within.1)),
             Err(cause) => turn.fault(panicked(&*cause)),
         })?;
         if let Some(watch) = self.watch.as_mut().filter(|_| is_watched) {
@@ -224,7 +225,7 @@ impl Runner<'_, '_> {
             Applied::Failed => return Err(Stop::Failed(Failure::Refused)),
         };
         if let Some(Watch { verify, state, .. }) = &mut self.watch {
-            turns.iter().for_each(|turn| state.advance(&turn.pass().signature));
+            turns.clone().for_each(|turn| state.advance(&turn.pass().signature));
             if let Some(registry) = verify.filter(|_| !self.report.has_errors()) {
                 let verdict =
                     catch_unwind(AssertUnwindSafe(|| registry.verify(&*ir, &state.facts)));
@@ -232,7 +233,7 @@ impl Runner<'_, '_> {
                     .unwrap_or_else(|cause| Err(panicked(&*cause)))
                     .map_err(|e| turn.fault(e))?;
             }
-            turns.iter().filter(|_| !is_watched).for_each(|turn| state.record(&turn.id()));
+            turns.filter(|_| !is_watched).for_each(|turn| state.record(&turn.id()));
         }
         if changed {
             ir.compact();

@@ -26,6 +26,9 @@ pub use filo_opt as opt;
 pub use filo_pass as passes;
 #[cfg(feature = "ssa")]
 pub use filo_ssa as ssa;
+/// The reference compiler's `#[global_allocator]`, with which passes are faster.
+#[cfg(feature = "allocator")]
+pub use mimalloc::MiMalloc as Allocator;
 
 /// Rust functions that compiled programs call. See `docs/extending.md`.
 #[cfg(feature = "runtime")]

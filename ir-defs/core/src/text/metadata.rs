@@ -155,7 +155,7 @@ fn live_names(tree: &Tree, grammar: &Grammar) -> [Names; 2] {
 /// The highest name of each base, where the item no longer mentions it.
 fn dropped(all: &Names, live: &Names) -> Vec<Name> {
     let gone = all.highest.iter().filter(|(base, number)| live.highest.get(base) != Some(number));
-    let mut names: Vec<_> = gone.map(|(&base, &number)| Name { base, number }).collect();
+    let mut names: Vec<_> = gone.map(|(stem, &number)| Name { base: stem.0, number }).collect();
     names.sort_unstable();
     names
 }
