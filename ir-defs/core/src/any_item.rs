@@ -31,7 +31,7 @@ impl Mark {
     #[inline]
     pub fn precedes(self, key: NodeKey) -> bool {
         // No slot is ever freed, so they are handed out in order, from 1.
-        key.to_word() as u32 as usize > self.0
+        key.to_word() as usize > self.0
     }
 }
 

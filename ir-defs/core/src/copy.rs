@@ -122,7 +122,7 @@ struct Met {
 impl Import<'_> {
     /// The node's words are copied as they are, and then translated where they lie.
     fn node(&mut self, key: NodeKey) -> NodeKey {
-        let (from, node) = (self.from, &self.from.nodes[key]);
+        let (from, node) = (self.from, self.from.arrive(key));
         let (form, mut mask) = (self.grammar.form(node.tag), FormSet::of(&[node.tag]));
         let old = &from.store.words[node.fields as usize..][..form.fields.len()];
         let fields = self.to.store.append(old);

@@ -172,8 +172,10 @@ pub(crate) fn decode_list<T: Element>(
 impl Tree {
     /// Stores the encoded fields of one node, and returns where they start.
     #[inline]
-    pub fn record(&mut self, fields: &[Word]) -> u32 {
-        self.store.append(fields)
+    pub fn record<const N: usize>(&mut self, fields: &[Word; N]) -> u32 {
+        let start = self.store.append(&[]);
+        self.store.words.extend_from_slice(fields);
+        start
     }
 }
 

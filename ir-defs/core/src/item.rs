@@ -77,7 +77,7 @@ impl<S: Stage> Item<S> {
     /// Views a node. Match on the result.
     #[inline]
     pub fn get<N: Sort<Stage = S>>(&self, id: Id<N>) -> N {
-        let node = &self.tree.nodes[id.key()];
+        let node = self.tree.arrive(id.key());
         N::view(node.tag, Fields { tree: &self.tree, start: node.fields as usize })
     }
 

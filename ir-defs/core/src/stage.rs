@@ -85,7 +85,7 @@ pub trait Form: Build + 'static {
 
 /// A node of sort `N` in some item.
 pub struct Id<N> {
-    key: NodeKey,
+    index: u32,
     sort: PhantomData<fn() -> N>,
 }
 
@@ -93,13 +93,13 @@ impl<N> Id<N> {
     /// Asserts that `key` is a node of sort `N`. The verifier finds a wrong claim.
     #[inline]
     pub fn from_key(key: NodeKey) -> Self {
-        Self { key, sort: PhantomData }
+        Self { index: key.to_word() as u32, sort: PhantomData }
     }
 
     /// The slotmap key, for a side table such as a [`NodeMap`](crate::NodeMap).
     #[inline]
     pub fn key(self) -> NodeKey {
-        self.key
+        NodeKey::from_word(self.index.into())
     }
 }
 
@@ -113,7 +113,7 @@ impl<N> Copy for Id<N> {}
 
 impl<N> PartialEq for Id<N> {
     fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.index == other.index
     }
 }
 
@@ -121,12 +121,12 @@ impl<N> Eq for Id<N> {}
 
 impl<N> Hash for Id<N> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
+        self.index.hash(state);
     }
 }
 
 impl<N> fmt::Debug for Id<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.key.fmt(f)
+        self.key().fmt(f)
     }
 }

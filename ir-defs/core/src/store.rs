@@ -62,7 +62,8 @@ impl Store {
     #[inline]
     pub(crate) fn append(&mut self, words: &[Word]) -> u32 {
         let start = self.words.len();
-        self.words.extend_from_slice(words);
+        // There are seldom enough to be worth a call of `memcpy`.
+        words.iter().for_each(|&word| self.words.push(word));
         u32::try_from(start).expect("an item has under four billion fields")
     }
 

@@ -10,7 +10,7 @@ use crate::walk::nested;
 use crate::{Atom, Id, Item, Sort, Stage};
 
 /// Room for this many more nodes. A small item will grow, and moving it then would cost more.
-pub(crate) const HEADROOM: usize = 48;
+pub(crate) const HEADROOM: usize = 24;
 
 /// An item being translated. It dereferences to the new item, which starts with the locals and
 /// labels of the old one, so those can be used as they are.

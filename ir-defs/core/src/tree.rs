@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use branches::prefetch_read_data;
 use slotmap::{Key, KeyData, SlotMap};
 use smallvec::SmallVec;
 
@@ -18,15 +19,16 @@ slotmap::new_key_type! {
     pub struct NodeKey;
 }
 
+// No slot is ever freed, so every key has the first version, and its index says it all.
 impl NodeKey {
     #[inline]
     pub(crate) fn to_word(self) -> Word {
-        self.data().as_ffi()
+        (self.data().as_ffi() as u32).into()
     }
 
     #[inline]
     pub(crate) fn from_word(word: Word) -> Self {
-        KeyData::from_ffi(word).into()
+        KeyData::from_ffi((word as u32).into()).into()
     }
 }
 
@@ -83,6 +85,18 @@ impl Tree {
     pub(crate) fn reserve(&mut self, nodes: usize) {
         self.nodes.reserve(nodes);
         self.store.words.reserve(nodes * 5 / 2);
+    }
+
+    /// A node that a walk has come to. Nodes lie roughly in the order of a walk, which skips too
+    /// much for the processor to notice, so this asks for the memory that comes next.
+    #[inline]
+    pub(crate) fn arrive(&self, key: NodeKey) -> &Node {
+        const AHEAD: usize = 32;
+        let node = &self.nodes[key];
+        let words = self.store.words.as_ptr().wrapping_add(node.fields as usize + 2 * AHEAD);
+        prefetch_read_data::<_, 0>(std::ptr::from_ref(node).wrapping_add(AHEAD));
+        prefetch_read_data::<_, 0>(words);
+        node
     }
 
     /// Makes a node of fields that were just encoded.

@@ -1,7 +1,7 @@
 //! Rewriting in place. Each node knows which forms are below it, so a walk skips every subtree that
 //! holds none of its own, and keeps that knowledge true as it goes.
 
-use crate::grammar::{FormSet, Tag};
+use crate::grammar::{FormInfo, FormSet, Tag};
 use crate::tree::{Node, NodeKey, Tree};
 use crate::{AnyItem, Form, Id, Item, Sort, Stage, deep};
 
@@ -65,8 +65,14 @@ pub trait Walk: Sized {
     fn walk_children(&mut self, key: NodeKey) {
         let item = self.item();
         let node = &item.tree.nodes[key];
-        if !item.grammar.form(node.tag).children.is_empty() {
-            nested(self, |this| &mut this.item().depth, move |this| each_child(this, key));
+        let (form, fields, before) = (item.grammar.form(node.tag), node.fields, node.mask);
+        if !form.children.is_empty() {
+            let own = FormSet::of(&[node.tag]);
+            let below = move |this: &mut Self| each_child(this, form, fields);
+            let mask = nested(self, |this| &mut this.item().depth, below).and(own);
+            if mask != before {
+                self.item().tree_mut().nodes[key].mask = mask;
+            }
         }
     }
 
@@ -89,17 +95,15 @@ pub trait Walk: Sized {
     }
 }
 
+/// Walks the children in a node's fields, and gives the forms that are then at or below them.
 #[inline(never)]
-fn each_child(walk: &mut impl Walk, key: NodeKey) {
-    let (wanted, item) = (walk.wanted(), walk.item());
-    let node = &item.tree.nodes[key];
-    let (form, fields, before) = (item.grammar.form(node.tag), node.fields, node.mask);
-    let mut mask = FormSet::of(&[node.tag]);
+fn each_child(walk: &mut impl Walk, form: &FormInfo, fields: u32) -> FormSet {
+    let (wanted, mut mask) = (walk.wanted(), FormSet::NONE);
     for &(index, arity) in form.children {
         for slot in walk.item().tree.range(fields, index, arity) {
             let tree = &*walk.item().tree;
             let child = tree.child(slot);
-            let &Node { tag, mask: below, .. } = &tree.nodes[child];
+            let &Node { tag, mask: below, .. } = tree.arrive(child);
             if !below.meets(wanted) {
                 mask |= below;
                 continue;
@@ -113,9 +117,7 @@ fn each_child(walk: &mut impl Walk, key: NodeKey) {
             mask |= walk.item().tree.nodes[new].mask;
         }
     }
-    if mask != before {
-        walk.item().tree_mut().nodes[key].mask = mask;
-    }
+    mask
 }
 
 /// One level of a recursion that counts its depth, and so need not ask about the stack each time.

@@ -118,7 +118,8 @@ impl Template<'_> {
         let all = temporary(0);
         Ok(match element {
             Expr::Range(syn::ExprRange { start: None, end: Some(more), .. }) => {
-                quote_spanned!(more.span()=> #all.extend(#more);)
+                let one = temporary(1);
+                quote_spanned!(more.span()=> for #one in #more { #all.push(#one); })
             }
             Expr::ForLoop(syn::ExprForLoop { pat, expr, body, .. }) => {
                 let body = self.block(body, |last| self.element(last))?;

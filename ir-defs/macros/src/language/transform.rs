@@ -147,7 +147,12 @@ impl Transform<'_> {
             Arity::One => quote!(self.#method(#value, cx)),
             Arity::Maybe => quote!(#value.map(|element| self.#method(element, cx))),
             Arity::Many => {
-                quote!(#value.into_iter().map(|element| self.#method(element, cx)).collect())
+                let ir = self.ir;
+                quote!({
+                    let mut list = #ir::List::new();
+                    #value.iter().for_each(|element| list.push(self.#method(::core::clone::Clone::clone(element), cx)));
+                    list
+                })
             }
         }
     }

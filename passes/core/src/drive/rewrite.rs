@@ -74,8 +74,20 @@ pub fn sort_case<P: Rewrite<N>, N: Sort<Stage = P::From> + Build<Sort = N>>(
 /// Runs a pass's [`Cases`].
 pub fn rewrite<P: Cases>(pass: P) -> Work {
     Work::on_items(move |item: &mut Item<P::From>, context, report| {
-        Cx::new(&pass, item, context, report).walk_item();
+        if item.may_hold(item.root_key(), sought::<P>(false)) {
+            Cx::new(&pass, item, context, report).walk_item();
+        }
     })
+}
+
+/// The forms without which a subtree has nothing for the pass to do.
+#[inline]
+fn sought<P: Cases>(is_within: bool) -> FormSet {
+    match P::REACH {
+        Reach::Above(forms) => forms,
+        Reach::Within(forms) if !is_within => forms,
+        _ => P::FORMS,
+    }
 }
 
 impl<P: Cases> Walk for Cx<'_, P> {
@@ -86,11 +98,7 @@ impl<P: Cases> Walk for Cx<'_, P> {
 
     #[inline]
     fn wanted(&self) -> FormSet {
-        match P::REACH {
-            Reach::Above(forms) => forms,
-            Reach::Within(forms) if !self.is_within => forms,
-            _ => P::FORMS,
-        }
+        sought::<P>(self.is_within)
     }
 
     #[inline]
@@ -108,6 +116,7 @@ impl<P: Cases> Walk for Cx<'_, P> {
 }
 
 impl<P: Cases> Cx<'_, P> {
+    #[inline(always)]
     fn dispatch(&mut self, key: NodeKey, case: Option<Case<P>>) -> NodeKey {
         if case.is_none() || P::ORDER == Order::BottomUp {
             self.walk_children(key);
@@ -115,15 +124,20 @@ impl<P: Cases> Cx<'_, P> {
         match case {
             None => key,
             Some(case) if P::ORDER == Order::TopDown => self.top_down(key, case),
-            Some(case) => self.case(key, |cx| case(key, cx)),
+            Some(case) => self.run(key, case),
         }
+    }
+
+    #[inline(never)]
+    fn run(&mut self, key: NodeKey, case: Case<P>) -> NodeKey {
+        self.case(key, |cx| case(key, cx))
     }
 
     fn top_down(&mut self, key: NodeKey, case: Case<P>) -> NodeKey {
         let (outer, mark) = (self.inherited, self.mark());
         // A node that its case wrapped in another comes round again, and must not be wrapped twice.
         let is_done = self.replaced.contains(&key);
-        let mut new = if is_done { key } else { self.case(key, |cx| case(key, cx)) };
+        let mut new = if is_done { key } else { self.run(key, case) };
         if new == key || mark.precedes(new) {
             self.replaced.extend((new != key).then_some(key));
             self.walk_children(new);
