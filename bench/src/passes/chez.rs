@@ -16,12 +16,18 @@ const NANOPASS: &str = "/usr/share/r6rs";
 /// Bytes between collections: the default, and two that collect less. The best of them counts.
 const TRIPS: [u64; 3] = [8 << 20, 64 << 20, 512 << 20];
 
-/// A folder for its compiled libraries.
-pub struct Chez(TempDir);
+/// Chez Scheme at one level of optimisation.
+pub struct Chez {
+    level: &'static str,
+    /// Where its compiled libraries go.
+    folder: TempDir,
+}
 
 impl Chez {
-    pub fn new() -> Result<Self> {
-        Ok(Self(tempfile::tempdir()?))
+    /// Level 2, the default, is as safe as Rust. Level 3 leaves out every run-time check.
+    pub fn both() -> Result<[Self; 2]> {
+        let at = |level| anyhow::Ok(Self { level, folder: tempfile::tempdir()? });
+        Ok([at("2")?, at("3")?])
     }
 
     /// The least time that all the texts take, and the forms in the output.
@@ -31,13 +37,12 @@ impl Chez {
         repeats: u32,
         rounds: usize,
     ) -> Result<(Duration, Census)> {
-        let (folder, input) = (self.0.path().display(), self.0.path().join("input.scm"));
+        let (folder, input) = (self.folder.path().display(), self.folder.path().join("input.scm"));
         std::fs::write(&input, texts.join("\n"))?;
         let (mut best, mut census) = (Duration::MAX, Census::new());
         for trip in TRIPS {
-            // Level 3 leaves out every run-time check.
             let output = Command::new("scheme")
-                .args(["--optimize-level", "3", "--compile-imported-libraries", "--libdirs"])
+                .args(["--optimize-level", self.level, "--compile-imported-libraries", "--libdirs"])
                 .arg(format!("{SOURCES}::{folder}:{NANOPASS}::{folder}"))
                 .args(["--program", &format!("{SOURCES}/measure.ss")])
                 .arg(&input)

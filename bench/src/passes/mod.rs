@@ -16,7 +16,7 @@ use subject::{Passes, Subject};
 const PASSES: u32 = 20;
 
 /// Each side's figure is its best round of this many.
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 7;
 
 /// How often each form occurs in the output, by its name in kebab case.
 type Census = BTreeMap<String, usize>;
@@ -36,29 +36,28 @@ fn one_thread() -> Result<()> {
 
 pub fn compare() -> Result<()> {
     one_thread()?;
-    let (passes, chez, cases) = (Passes::new()?, Chez::new()?, cases()?);
+    let (passes, peers, cases) = (Passes::new()?, Chez::both()?, cases()?);
     let (small, large) = (Subject::each(&cases)?, Subject::joined(&cases, 1_000_000)?);
 
-    println!(
-        "| Input | Expressions | Filo | Chez Scheme | Ratio |\n| --- | --- | --- | --- | --- |"
-    );
-    let mut each_case = Vec::new();
+    println!("| Input | Expressions | Filo | Chez Scheme | Ratio | With no checks | Ratio |");
+    println!("{}|", "| --- ".repeat(7));
+    let mut whole = Vec::new();
     for (name, subject, repeats) in [("The cases", &small, 100), ("One program", &large, 1)] {
-        let ours = passes.best(subject, repeats, ROUNDS)?;
-        let (theirs, their_census) = chez.best(&subject.texts, repeats, ROUNDS)?;
-        for (form, count) in passes.census(subject)? {
-            let theirs = their_census.get(&form).copied().unwrap_or(0);
-            ensure!(count == theirs, "Filo gives {count} of `{form}`, and Chez Scheme {theirs}");
+        let (ours, census) = (passes.best(subject, repeats, ROUNDS)?, passes.census(subject)?);
+        print!("| {name} | {} | {ours:.2?} |", subject.nodes());
+        for chez in &peers {
+            let (theirs, their_census) = chez.best(&subject.texts, repeats, ROUNDS)?;
+            for (form, count) in &census {
+                let theirs = their_census.get(form).unwrap_or(&0);
+                ensure!(count == theirs, "Filo gives {count} of `{form}`, and Chez {theirs}");
+            }
+            print!(" {theirs:.2?} | {:.2} |", theirs.div_duration_f64(ours));
         }
-        let (nodes, ratio) = (subject.nodes(), theirs.div_duration_f64(ours));
-        println!("| {name} | {nodes} | {ours:.2?} | {theirs:.2?} | {ratio:.2} |");
-        each_case.push([ours, theirs].map(|time| time / (PASSES * cases.len() as u32)));
+        println!();
+        whole.push(ours);
     }
-    let [ours, theirs] = each_case[0];
-    println!(
-        "\nA pass on one of the {} cases: Filo {ours:?}, Chez Scheme {theirs:?}.\n",
-        cases.len()
-    );
+    let each = whole[0] / (PASSES * cases.len() as u32);
+    println!("\nOn one of the {} cases, a pass takes Filo {each:?}.\n", cases.len());
 
     println!("| Expressions | Time | Each | Memory | Each |\n| --- | --- | --- | --- | --- |");
     for nodes in ["100000", "300000", "1000000"] {

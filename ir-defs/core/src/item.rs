@@ -95,7 +95,7 @@ impl<S: Stage> Item<S> {
 
     #[inline]
     fn fields_of<F: Form>(&self, id: Id<F::Sort>) -> Option<Fields<'_>> {
-        let node = &self.tree.nodes[id.key()];
+        let node = self.tree.arrive(id.key());
         (node.tag == F::TAG).then_some(Fields { tree: &self.tree, start: node.fields as usize })
     }
 

@@ -42,7 +42,7 @@ fn check(programs: &[(String, Option<String>)], orders: u64, native_orders: u64)
 
 #[test]
 #[ignore = "needs SCHEME_CASES to name a file of expressions and their values"]
-fn each_case_gives_its_value() {
+fn each_scheme_case_gives_its_value() {
     let path = std::env::var("SCHEME_CASES").expect("SCHEME_CASES is set");
     let table = fs::read_to_string(path).expect("it can be read");
     let rows =
