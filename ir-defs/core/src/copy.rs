@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use crate::grammar::{Arity, FormSet, Grammar, Kind};
 use crate::names::Names;
-use crate::tree::{Node, NodeKey, Tree};
 use crate::transform::HEADROOM;
+use crate::tree::{Node, NodeKey, Tree};
 use crate::walk::nested;
 use crate::{
-    AnyItem, Hint, Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Store, Symbol, Word,
-    deep,
+    AnyItem, Hint, Id, Item, Label, LabelMap, Local, LocalMap, NameId, Sort, Stage, Store, Symbol,
+    Word, deep,
 };
 
 /// What the locals and labels of one item become in another. Those left out get fresh names as
@@ -37,7 +37,8 @@ impl<S: Stage> Item<S> {
     ) -> Id<N> {
         let (grammar, to) = (S::grammar(), self.tree_mut());
         Id::from_key(
-            Import { grammar, from: &from.tree, to, renaming, keep_names: None, depth: 0 }.node(id.key()),
+            Import { grammar, from: &from.tree, to, renaming, keep_names: None, depth: 0 }
+                .node(id.key()),
         )
     }
 
@@ -133,7 +134,8 @@ impl Import<'_> {
                 (self.to.store.words[slot], slots) = (list, Store::range(list));
             }
             for slot in slots {
-                self.to.store.words[slot] = self.element(&field.kind, self.to.store.words[slot], &mut mask);
+                self.to.store.words[slot] =
+                    self.element(&field.kind, self.to.store.words[slot], &mut mask);
             }
         }
         let copy = self.to.nodes.insert(Node { fields, mask, note: None, ..*node });

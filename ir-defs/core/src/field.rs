@@ -129,14 +129,20 @@ impl<T: Element> Shape for Many<T> {
     #[inline]
     fn encode(value: List<T>, tree: &mut Tree) -> Word {
         // Moving a list into its iterator costs more than copying its elements does.
-        if needs_drop::<T>() { encode_list(value, tree) } else { encode_list(value.iter().cloned(), tree) }
+        if needs_drop::<T>() {
+            encode_list(value, tree)
+        } else {
+            encode_list(value.iter().cloned(), tree)
+        }
     }
 
     #[inline]
     fn decode(word: Word, tree: &Tree) -> List<T> {
         match &tree.store.words[Store::range(word)] {
             // Filling every place of a short list, some with repeats, takes no loop.
-            short @ [first, ..] if short.len() <= List::<T>::new().inline_size() && !needs_drop::<T>() => {
+            short @ [first, ..]
+                if short.len() <= List::<T>::new().inline_size() && !needs_drop::<T>() =>
+            {
                 let element = |at| T::decode(*short.get(at).unwrap_or(first), tree);
                 List::from_buf_and_len(std::array::from_fn(element), short.len())
             }

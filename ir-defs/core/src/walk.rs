@@ -134,7 +134,7 @@ pub(crate) fn nested<T, R>(
     }
 
     *depth(owner) += 1;
-    let result = if *depth(owner) % 16 == 0 { checked(owner, level) } else { level(owner) };
+    let result = if depth(owner).is_multiple_of(16) { checked(owner, level) } else { level(owner) };
     *depth(owner) -= 1;
     result
 }

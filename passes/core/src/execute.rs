@@ -170,11 +170,16 @@ impl Runner<'_, '_> {
         let mut ever_changed = false;
         while let Some(first) = turns.next() {
             let is_fused = |at| self.fuses(turn(at));
-            let more = if is_fused(first) { turns.clone().take_while(|&at| is_fused(at)).count() } else { 0 };
+            let more = if is_fused(first) {
+                turns.clone().take_while(|&at| is_fused(at)).count()
+            } else {
+                0
+            };
             turns.start += more;
             let settled = settled.get_mut(first).map(|it| it.under(ir.shared_context(), more + 1));
             let changed;
-            (ir, changed) = self.walk(turn(first), (first + 1..turns.start).map(&turn), settled, ir)?;
+            (ir, changed) =
+                self.walk(turn(first), (first + 1..turns.start).map(&turn), settled, ir)?;
             ever_changed |= changed;
         }
         Ok((ir, ever_changed))
@@ -200,7 +205,8 @@ impl Runner<'_, '_> {
         settled: Option<&mut Settled>,
         mut ir: Box<dyn Ir>,
     ) -> Progress {
-        let (turns, is_watched) = (std::iter::once(turn).chain(fused.clone()), self.is_watched(turn));
+        let (turns, is_watched) =
+            (std::iter::once(turn).chain(fused.clone()), self.is_watched(turn));
         let signature = &*turn.pass().signature;
         if !signature.recovers && self.report.has_errors() {
             return Err(Stop::Failed(Failure::Refused));

@@ -1,6 +1,6 @@
 //! Running a pass on each item: on several threads where that pays, and only where it is needed.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{BitOr, Deref, DerefMut};
 use std::sync::Arc;
 
 use filo_ir::{AnyContext, AnyItem, Symbol};
@@ -111,7 +111,7 @@ fn any_in_batches<T: Send>(
 ) -> bool {
     let mut any = false;
     let work = |batch: &mut [T], report: &mut Report<'_>| {
-        batch.iter_mut().fold(false, |any, item| test(item, report) || any)
+        batch.iter_mut().map(|item| test(item, report)).fold(false, BitOr::bitor)
     };
     in_batches(items, size, report, work, |found| any |= found);
     any

@@ -1,0 +1,3 @@
+; scheme: check
+(let ((x 1))
+  (lambda x))
