@@ -1,1 +1,4 @@
-//! Golden programs and end-to-end tests.
+//! Golden programs and end-to-end tests, and the random programs that test the optimiser.
+
+pub mod differential;
+pub mod generate;
