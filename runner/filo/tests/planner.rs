@@ -101,6 +101,17 @@ fn a_faulty_pass_is_named_with_a_reproducer() {
 }
 
 #[test]
+fn a_panic_is_blamed_on_the_pass_that_first_broke_the_program() {
+    let folder = with_steps(
+        r#"Pass(run: "lie"), Pass(id: "late", run: "lie", with: (panics: true), after: ["lie"])"#,
+    );
+    let fault = folder.sums("opt a.sum -p p.ron").err;
+    assert_says(&fault, &["the pass `lie` failed: ", "a sum is left"]);
+    let (_, command) = fault.split_once("to reproduce it: sums opt ").unwrap();
+    std::fs::remove_file(command.split(' ').next().unwrap()).unwrap();
+}
+
+#[test]
 fn an_input_is_never_overwritten() {
     let folder = with_steps("");
     assert_eq!(folder.sums("opt a.sum -p p.ron -o DIR/p.ron").status, 1);

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use filo_ir::{Diagnostic, PrintOptions, SourceMap, write_dump};
-use filo_pass::{Event, Execution, Fault, Observer, Plan, Report};
+use filo_pass::{Event, Execution, Failure, Fault, Observer, Plan, Report};
 
 use crate::compile::PipelineFlags;
 use crate::input::Input;
@@ -19,18 +19,26 @@ pub(crate) fn report(
     pipeline: &PipelineFlags,
     session: &Session<'_>,
 ) -> Error {
-    let (step, pass, compiler) = (fault.step.clone(), fault.pass, session.compiler.name());
+    let (fault, dump) = match replay(&fault.step, input, plan, session) {
+        Ok(dump) => (fault, dump),
+        // A pass that chokes on a broken program is not the one to blame.
+        Err(earlier) => {
+            let dump = replay(&earlier.step, input, plan, session).ok().flatten();
+            (*earlier, dump)
+        }
+    };
+    let (pass, compiler) = (fault.pass, session.compiler.name());
     let mut error =
         Diagnostic::from(fault).note(format!("this is a fault in {compiler}, not in the program"));
     if !session.is_golden()
-        && let Some(path) =
-            dump_before(&step, input, plan, session).and_then(|dump| keep(&dump, compiler))
+        && let Some(path) = dump.and_then(|dump| keep(&dump, compiler))
     {
         let path = path.to_string_lossy();
         // The same pipeline resumes at the step, with its options.
         let chosen = match (&pipeline.passes, &pipeline.pipeline) {
+            (Some(passes), _) => ["--passes", passes],
             (None, Some(name)) => ["-p", name],
-            _ => ["--passes", pass],
+            (None, None) => ["--passes", pass],
         };
         let words =
             [compiler, "opt", &path, chosen[0], chosen[1], "--stop-after", pass, "--verify-each"];
@@ -40,8 +48,14 @@ pub(crate) fn report(
     Error::Exit(FAULT, vec![error])
 }
 
-/// Compiles again up to the step. Keeping each pass's input, just in case, would cost every run a copy.
-fn dump_before(step: &str, input: &Input, plan: &Plan, session: &Session<'_>) -> Option<String> {
+/// Compiles again up to the step, verifying each pass, and gives the dump there or an earlier
+/// fault. Keeping each pass's input, just in case, would cost every run a copy.
+fn replay(
+    step: &str,
+    input: &Input,
+    plan: &Plan,
+    session: &Session<'_>,
+) -> Result<Option<String>, Box<Fault>> {
     struct Capture<'a>(&'a str, &'a SourceMap, Option<String>);
 
     impl Observer for Capture<'_> {
@@ -57,9 +71,12 @@ fn dump_before(step: &str, input: &Input, plan: &Plan, session: &Session<'_>) ->
 
     let (mut report, mut capture) =
         (Report::new(session.sources), Capture(step, session.sources, None));
-    let (ir, _) = input.parse(session.compiler, &mut report).ok()?;
-    Execution { report: &mut report, observer: &mut capture, verify_each: None }.run(plan, ir).ok();
-    capture.2
+    let Ok((ir, _)) = input.parse(session.compiler, &mut report) else { return Ok(None) };
+    let verify_each = Some(session.compiler.registry());
+    match (Execution { report: &mut report, observer: &mut capture, verify_each }).run(plan, ir) {
+        Err(Failure::Fault(earlier)) => Err(earlier),
+        _ => Ok(capture.2),
+    }
 }
 
 fn keep(dump: &str, compiler: &str) -> Option<PathBuf> {
