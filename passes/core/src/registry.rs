@@ -6,8 +6,10 @@ use filo_ir::{Diagnostic, Ir, Program, Progress, SourceMap, Span, Stage, StageIn
 
 use crate::{Fact, Options, Pass, Ron, Signature, Work, rule_pass};
 
-/// Where a pass is named, a name that ends in this is the file of a rule pass.
-pub(crate) const RULE_PASS_SUFFIX: &str = ".ron";
+/// Whether a name that is given for a pass is the file of a rule pass.
+pub(crate) fn is_rule_file(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("ron"))
+}
 
 type Configure = Box<dyn Fn(&Options<'_>) -> Result<Work, Diagnostic> + Send + Sync>;
 
@@ -97,7 +99,7 @@ impl Registry {
 
     /// The pass with this name and its default options, or the rule pass in this `.ron` file.
     pub fn instance(&self, name: &str, sources: &SourceMap) -> Result<Instance, Diagnostic> {
-        if !name.ends_with(RULE_PASS_SUFFIX) {
+        if !is_rule_file(name) {
             return self.find(name, Span::NONE)?.instance(&[], sources);
         }
         let unreadable = |cause| Diagnostic::error(format!("cannot read `{name}`: {cause}"));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use filo_ir::{Diagnostic, SourceFile, SourceMap, Span};
 
 use super::{Body, MAX_STEPS, Mention, Step};
-use crate::registry::RULE_PASS_SUFFIX;
+use crate::registry::is_rule_file;
 use crate::ron::choices;
 use crate::{Instance, Record, Registry, Ron};
 
@@ -177,7 +177,7 @@ impl Reader<'_> {
     /// A registered pass, or the rule pass in a file.
     fn named_pass(&self, run: Ron<'_>, with: Option<Ron<'_>>) -> Result<Instance, Diagnostic> {
         let name: String = run.parse()?;
-        if !name.ends_with(RULE_PASS_SUFFIX) {
+        if !is_rule_file(&name) {
             return self.pass(&name, run.span(), None, with);
         }
         with.map(|with| with.record("option", &[])).transpose()?;

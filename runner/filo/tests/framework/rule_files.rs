@@ -103,3 +103,10 @@ fn it_needs_what_it_says_and_keeps_only_the_properties_that_it_names() {
     assert_eq!(plan("Plain", "", between), "fold r fold.2 pad");
     assert_eq!(plan("Plain", r#"keeps: ["folded"],"#, between), "fold r pad");
 }
+
+#[test]
+fn its_extension_may_be_in_capitals() {
+    let folder = folder(TRIPLE);
+    folder.write("TRIPLE.RON", TRIPLE);
+    assert_says(&folder.sums("opt a.sum --passes TRIPLE.RON").out, &[SUMS]);
+}
