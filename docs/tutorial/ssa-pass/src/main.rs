@@ -4,7 +4,9 @@ mod hoist;
 
 fn toolchain() -> filo::lab::Toolchain {
     let mut filo = filo::stock();
-    filo.registry.pass::<hoist::Hoist>().pipeline("hoist", include_str!("../hoist.ron"));
+    filo.registry.pass::<hoist::Hoist>();
+    filo.registry.pipeline("plain", include_str!("../plain.ron"));
+    filo.registry.pipeline("hoist", include_str!("../hoist.ron"));
     filo
 }
 
