@@ -60,6 +60,8 @@ impl Chez {
                 }
             }
         }
+        // Filo has items where these forms stand.
+        census.retain(|form, _| form != "program" && form != "code");
         Ok((best, census))
     }
 }

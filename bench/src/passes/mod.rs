@@ -47,10 +47,7 @@ pub fn compare() -> Result<()> {
         print!("| {name} | {} | {ours:.2?} |", subject.nodes());
         for chez in &peers {
             let (theirs, their_census) = chez.best(&subject.texts, repeats, ROUNDS)?;
-            for (form, count) in &census {
-                let theirs = their_census.get(form).unwrap_or(&0);
-                ensure!(count == theirs, "Filo gives {count} of `{form}`, and Chez {theirs}");
-            }
+            ensure!(census == their_census, "Filo gives {census:?}, and Chez {their_census:?}");
             print!(" {theirs:.2?} | {:.2} |", theirs.div_duration_f64(ours));
         }
         println!();
@@ -70,12 +67,17 @@ pub fn compare() -> Result<()> {
 /// One row of the table of growth. It has a process to itself, so that its peak memory is its own.
 pub fn at_size(nodes: usize) -> Result<()> {
     one_thread()?;
+    let at_rest = peak_memory()?;
     let (passes, subject) = (Passes::new()?, Subject::joined(&cases()?, nodes)?);
     let (time, nodes): (Duration, _) = (passes.best(&subject, 1, ROUNDS)?, subject.nodes());
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    let bytes = peak.context("the kernel gives no peak")?.trim().parse::<usize>()? * 1024;
+    let bytes = peak_memory()? - at_rest;
     let (each, mebibytes) = (time / nodes as u32, bytes >> 20);
     println!("| {nodes} | {time:.1?} | {each:?} | {mebibytes} MiB | {} B |", bytes / nodes);
     Ok(())
+}
+
+fn peak_memory() -> Result<usize> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.context("the kernel gives no peak")?.trim().parse::<usize>()? * 1024)
 }
