@@ -22,13 +22,10 @@ struct Merge;
 
 impl Rewrite<Add> for Merge {
     fn rewrite(&self, id: Id<Expr>, _: Add, cx: &mut Cx<Self>) -> Id<Expr> {
-        pattern!(
-            cx,
-            match id {
-                Add(Add(total, m), n) => build!(cx, Add(total, m.wrapping_add(n))),
-                _ => id,
-            }
-        )
+        pattern! { cx, match id {
+            Add(Add(total, m), n) => build!(cx, Add(total, m.wrapping_add(n))),
+            _ => id,
+        }}
     }
 }
 

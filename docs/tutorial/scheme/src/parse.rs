@@ -23,6 +23,11 @@ const KEYWORDS: [(&str, &str); 10] = [
     ("letrec", "(letrec ((NAME VALUE)…) EXPR EXPR…)"),
 ];
 
+/// Keywords that a reader may expect, which would otherwise be taken for unbound variables.
+const MISSING: [&str; 8] =
+    ["define", "cond", "case", "when", "unless", "do", "letrec*", "define-syntax"];
+
+type Parts = List<Id<Sexp>>;
 type Parsed<T = Id<Expr>> = Result<T, Diagnostic>;
 
 /// The front end.
@@ -62,20 +67,26 @@ impl Parser<'_> {
     fn expr(&mut self, sexp: Id<Sexp>) -> Parsed {
         self.within(sexp, |this, shape| match shape {
             Sexp::Constant(datum) => Ok(this.cx.add(Literal(datum))),
+            Sexp::Word(name) if MISSING.contains(&&*name) && this.bound.get(&name).is_none() => {
+                this.refuse(sexp, format!("this subset of Scheme has no `{name}`"))
+            }
             Sexp::Word(name) => Ok(this.cx.add(Ref(name))),
             Sexp::Vector(_) => this.quote(sexp),
-            Sexp::Proper(parts) if !parts.is_empty() => match this.keyword(parts[0]) {
-                Some((keyword, usage)) => this.special(keyword, &parts[1..])?.map_or_else(
-                    || this.refuse(sexp, format!("`{keyword}` is written `{usage}`")),
-                    Ok,
-                ),
-                None => Ok(build!(
-                    this.cx,
-                    Call { callee: this.expr(parts[0])?, args: this.exprs(&parts[1..])? }
-                )),
-            },
+            Sexp::Proper(parts) if !parts.is_empty() => this.combination(sexp, &parts),
             _ => this.refuse(sexp, "this is data, which needs a `quote`"),
         })
+    }
+
+    /// A special form or a call.
+    fn combination(&mut self, sexp: Id<Sexp>, parts: &[Id<Sexp>]) -> Parsed {
+        let Some((keyword, usage)) = self.keyword(parts[0]) else {
+            let (callee, args) = (self.expr(parts[0])?, self.exprs(&parts[1..])?);
+            return Ok(self.cx.add(Call { callee, args }));
+        };
+        match self.special(keyword, &parts[1..])? {
+            Some(form) => Ok(form),
+            None => self.refuse(sexp, format!("`{keyword}` is written `{usage}`")),
+        }
     }
 
     fn exprs(&mut self, sexps: &[Id<Sexp>]) -> Parsed<List<Id<Expr>>> {
@@ -91,45 +102,36 @@ impl Parser<'_> {
     /// The form for a keyword, if these parts suit it.
     fn special(&mut self, keyword: &str, parts: &[Id<Sexp>]) -> Parsed<Option<Id<Expr>>> {
         let is_named = parts.first().is_some_and(|&first| self.cx.source.is::<Word>(first));
-        Ok(Some(build!(
-            self.cx,
-            match (keyword, parts) {
-                ("quote", &[datum]) => self.quote(datum)?,
-                ("set!", &[name, value]) =>
-                    Set { name: self.name(name)?, value: self.expr(value)? },
-                ("if", &[test, then]) => When { test: self.expr(test)?, then: self.expr(then)? },
-                ("if", &[test, then, otherwise]) => If {
-                    test: self.expr(test)?,
-                    then: self.expr(then)?,
-                    otherwise: self.expr(otherwise)?
-                },
-                ("and", _) => And(self.exprs(parts)?),
-                ("or", _) => Or(self.exprs(parts)?),
-                ("begin", [_, ..]) => self.body(parts)?,
-                ("lambda", &[params, _, ..]) => Lambda {
-                    params: self.bind(&self.list(params)?)?,
-                    body: self.body(&parts[1..])?
-                },
-                ("let", &[name, pairs, _, ..]) if is_named => {
-                    let bindings = self.let_bindings(pairs)?;
-                    NamedLet {
-                        name: self.bind(&[name])?[0],
-                        bindings,
-                        body: self.body(&parts[2..])?,
-                    }
-                }
-                ("let", &[pairs, _, ..]) if !is_named => {
-                    Let { bindings: self.let_bindings(pairs)?, body: self.body(&parts[1..])? }
-                }
-                ("let*", &[pairs, _, ..]) => self.let_star(pairs, &parts[1..])?,
-                ("letrec", &[pairs, _, ..]) => {
-                    let (names, values) = self.pairs(pairs)?;
-                    let (names, values) = (self.bind(&names)?, self.exprs(&values)?);
-                    Letrec { bindings: self.bindings(names, values), body: self.body(&parts[1..])? }
-                }
-                _ => return Ok(None),
+        Ok(Some(build! { self.cx, match (keyword, parts) {
+            ("quote", &[datum]) => self.quote(datum)?,
+            ("set!", &[name, value]) => Set { name: self.name(name)?, value: self.expr(value)? },
+            ("if", &[test, then]) => When { test: self.expr(test)?, then: self.expr(then)? },
+            ("if", &[test, then, otherwise]) => If {
+                test: self.expr(test)?,
+                then: self.expr(then)?,
+                otherwise: self.expr(otherwise)?,
+            },
+            ("and", _) => And(self.exprs(parts)?),
+            ("or", _) => Or(self.exprs(parts)?),
+            ("begin", [_, ..]) => self.body(parts)?,
+            ("lambda", &[params, _, ..]) => {
+                Lambda { params: self.bind(&self.list(params)?)?, body: self.body(&parts[1..])? }
             }
-        )))
+            ("let", &[name, pairs, _, ..]) if is_named => {
+                let bindings = self.let_bindings(pairs)?;
+                NamedLet { name: self.bind(&[name])?[0], bindings, body: self.body(&parts[2..])? }
+            }
+            ("let", &[pairs, _, ..]) if !is_named => {
+                Let { bindings: self.let_bindings(pairs)?, body: self.body(&parts[1..])? }
+            }
+            ("let*", &[pairs, _, ..]) => self.let_star(pairs, &parts[1..])?,
+            ("letrec", &[pairs, _, ..]) => {
+                let (names, values) = self.pairs(pairs)?;
+                let (names, values) = (self.bind(&names)?, self.exprs(&values)?);
+                Letrec { bindings: self.bindings(names, values), body: self.body(&parts[1..])? }
+            }
+            _ => return Ok(None),
+        }}))
     }
 
     fn body(&mut self, parts: &[Id<Sexp>]) -> Parsed {
@@ -209,12 +211,9 @@ impl Parser<'_> {
                 Sexp::Word(_) => return this.refuse(sexp, "this subset of Scheme has no symbols"),
                 Sexp::Constant(datum) => return Ok(this.cx.add(Leaf(datum))),
                 Sexp::Vector(parts) => {
-                    return Ok(build!(
-                        this.cx,
-                        Vector([for part in parts {
-                            this.data(part)?
-                        }])
-                    ));
+                    return Ok(
+                        build! { this.cx, Vector([for part in parts { this.data(part)? }]) },
+                    );
                 }
                 Sexp::Proper(heads) => (heads, this.cx.add(Leaf(Datum::Nil))),
                 Sexp::Dotted(heads, tail) => (heads, this.data(tail)?),
@@ -224,5 +223,3 @@ impl Parser<'_> {
         })
     }
 }
-
-type Parts = List<Id<Sexp>>;

@@ -13,6 +13,8 @@ pub mod trap {
     pub const LENGTH: &str = "a length cannot be negative";
     pub const MEMORY: &str = "out of memory";
     pub const OVERFLOW: &str = "the result is too large for a fixnum";
+    pub const STACK: &str = "stack overflow";
+    pub const TIME: &str = "the program ran past its time limit";
 }
 
 /// What a primitive takes. An operand of no kind may be any value.

@@ -1,5 +1,5 @@
 //! The meaning of every form. With it a program can be run after any pass, so a golden test can
-//! name the pass that broke one. It is written to be plain, and `run` uses a faster one on Ssa.
+//! name the pass that broke one. It is written to be plain, and `run` uses a faster one on Cfg.
 
 mod environment;
 mod heap;
@@ -68,7 +68,7 @@ enum Step<'a> {
 impl<'a> Machine<'a> {
     fn finish(&mut self, mut step: Step<'a>) -> Evaluated {
         if self.depth == MAX_DEPTH {
-            return Err(Trap("stack overflow".into(), Span::NONE));
+            return Err(Trap(trap::STACK.into(), Span::NONE));
         }
         self.depth += 1;
         loop {
@@ -252,7 +252,7 @@ impl<'a> Machine<'a> {
         span: Span,
     ) -> Evaluated<Step<'a>> {
         if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Trap("timed out".into(), Span::NONE));
+            return Err(Trap(trap::TIME.into(), Span::NONE));
         }
         if let Some(code) = code {
             return Ok(self.enter(code, operands));

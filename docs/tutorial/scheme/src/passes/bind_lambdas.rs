@@ -11,29 +11,20 @@ use crate::stages::{Core, core::*};
 pub struct BindLambdas;
 
 impl Rewrite<Let> for BindLambdas {
-    fn rewrite(
-        &self,
-        id: Id<Expr>,
-        Let { mut bindings, body }: Let,
-        cx: &mut Cx<Self>,
-    ) -> Id<Expr> {
-        let mut functions = List::new();
-        bindings.retain(|binding| {
-            pattern!(
-                cx,
-                match *binding {
-                    Binding { name, value: Lambda { params, body } } => {
-                        functions.push(cx.add(Function { name, params, body }));
-                        false
-                    }
-                    _ => true,
+    fn rewrite(&self, id: Id<Expr>, old: Let, cx: &mut Cx<Self>) -> Id<Expr> {
+        let (mut bindings, mut functions) = (List::new(), List::new());
+        for binding in old.bindings {
+            pattern! { cx, match binding {
+                Binding { name, value: Lambda { params, body } } => {
+                    functions.push(cx.add(Function { name, params, body }));
                 }
-            )
-        });
+                _ => bindings.push(binding),
+            }}
+        }
         if functions.is_empty() {
             return id;
         }
-        let body = cx.add(Fix { functions, body });
+        let body = cx.add(Fix { functions, body: old.body });
         build!(cx, if bindings.is_empty() { body } else { Let { bindings, body } })
     }
 }

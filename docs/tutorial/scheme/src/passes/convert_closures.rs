@@ -15,16 +15,11 @@ impl Rewrite<Closures> for ConvertClosures {
     fn rewrite(&self, _: Id<Expr>, old: Closures, cx: &mut Cx<Self>) -> Id<Expr> {
         let halves = old.closures.into_iter().map(|closure| {
             let Closure { name, free, params, body } = cx.get(closure);
-            let (label, arity) =
-                (Symbol::new(&format!("{}.{}", cx.name, cx.local_name(name))), params.len());
-            let body = build!(
-                cx,
-                if free.is_empty() {
-                    body
-                } else {
-                    Unpack { closure: name, names: free.clone(), body }
-                }
-            );
+            let label = Symbol::new(&format!("{}.{}", cx.name, cx.local_name(name)));
+            let (arity, names) = (params.len(), free.clone());
+            let body = build! { cx,
+                if free.is_empty() { body } else { Unpack { closure: name, names, body } }
+            };
             let procedure = build!(cx, Procedure { params: [name, ..params], body });
             (cx.add(Capture { name, code: label, arity, free }), cx.add(Code { label, procedure }))
         });

@@ -33,27 +33,24 @@ fn block(id: Id<Expr>, cx: &mut Cx<FlattenLet>) -> Id<Expr> {
 /// Adds an expression's statements to those being gathered, and returns what is left of it.
 fn flatten(mut id: Id<Expr>, cx: &mut Cx<FlattenLet>) -> Id<Expr> {
     loop {
-        id = pattern!(
-            cx,
-            match id {
-                Let { bindings, body } => {
-                    for &binding in &bindings {
-                        let Binding { name, value } = cx.get(binding);
-                        state(Some(name), value, cx);
-                    }
-                    body
+        id = pattern! { cx, match id {
+            Let { bindings, body } => {
+                for &binding in &bindings {
+                    let Binding { name, value } = cx.get(binding);
+                    add_statement(Some(name), value, cx);
                 }
-                Begin { effects, value } => {
-                    effects.iter().for_each(|&effect| state(None, effect, cx));
-                    value
-                }
-                _ => return cx.visit(id),
+                body
             }
-        );
+            Begin { effects, value } => {
+                effects.iter().for_each(|&effect| add_statement(None, effect, cx));
+                value
+            }
+            _ => return cx.visit(id),
+        }};
     }
 }
 
-fn state(name: Option<Local>, value: Id<Expr>, cx: &mut Cx<FlattenLet>) {
+fn add_statement(name: Option<Local>, value: Id<Expr>, cx: &mut Cx<FlattenLet>) {
     let statement = build!(cx, Statement { name, value: deep(|| flatten(value, cx)) });
     cx.state.push(statement);
 }

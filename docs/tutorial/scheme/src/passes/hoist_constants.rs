@@ -39,13 +39,5 @@ fn construct(data: Id<Data>, cx: &mut Cx<HoistConstants>) -> Id<Expr> {
         Data::Pair(car, cdr) => (Prim::Cons, list![car, cdr]),
         Data::Vector(elements) => (Prim::Vector, elements),
     };
-    build!(
-        cx,
-        Apply {
-            prim,
-            args: [for part in parts {
-                deep(|| construct(part, cx))
-            }]
-        }
-    )
+    build! { cx, Apply { prim, args: [for part in parts { deep(|| construct(part, cx)) }] } }
 }

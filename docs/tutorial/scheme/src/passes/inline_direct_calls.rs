@@ -4,6 +4,8 @@
 //!
 //! A call with the wrong number of arguments is left to trap.
 
+use std::iter::zip;
+
 use filo::prelude::*;
 
 use crate::stages::{Core, core::*};
@@ -14,24 +16,15 @@ pub struct InlineDirectCalls;
 
 impl Rewrite<Call> for InlineDirectCalls {
     fn rewrite(&self, id: Id<Expr>, Call { callee, args }: Call, cx: &mut Cx<Self>) -> Id<Expr> {
-        pattern!(
-            cx,
-            match callee {
-                Lambda { params, body } if params.len() == args.len() => {
-                    cx.remark(id, |_| "this call became a `let`".into());
-                    let pairs = params.into_iter().zip(args);
-                    build!(
-                        cx,
-                        Let {
-                            bindings: [for (name, value) in pairs {
-                                Binding { name, value }
-                            }],
-                            body
-                        }
-                    )
-                }
-                _ => id,
+        pattern! { cx, match callee {
+            Lambda { params, body } if params.len() == args.len() => {
+                cx.remark(id, |_| "this call became a `let`".into());
+                build!(cx, Let {
+                    bindings: [for (name, value) in zip(params, args) { Binding { name, value } }],
+                    body,
+                })
             }
-        )
+            _ => id,
+        }}
     }
 }

@@ -35,42 +35,21 @@ impl Rewrite<Expr> for NormaliseContexts {
                 build!(cx, Branch { test, then: cx.visit(then), otherwise: cx.visit(otherwise) })
             }
             Expr::Let { bindings, body } => {
-                let bindings = build!(
-                    cx,
-                    [for one in bindings {
-                        cx.visit_in(Context::Value, one)
-                    }]
-                );
-                build!(cx, Let { bindings, body: cx.visit(body) })
+                let bindings = bindings.iter().map(|&one| cx.visit_in(Context::Value, one));
+                build!(cx, Let { bindings: bindings.collect(), body: cx.visit(body) })
             }
             Expr::Begin { mut effects, value } => {
                 effects.retain(|effect| !cx.is::<Quote>(*effect) && !cx.is::<Ref>(*effect));
-                let effects = build!(
-                    cx,
-                    [for one in effects {
-                        cx.visit_in(Context::Value, one)
-                    }]
-                );
-                build!(cx, Begin { effects, value: cx.visit(value) })
+                build!(cx, Begin { effects: values(&effects, cx), value: cx.visit(value) })
             }
             Expr::Quote(datum) if is_test => cx.add(Truth(datum != Datum::FALSE)),
             Expr::Apply { prim, args } if prim.is_predicate() => {
-                let args = build!(
-                    cx,
-                    [for arg in args {
-                        cx.visit_in(Context::Value, arg)
-                    }]
-                );
-                let test = cx.add(Test { prim, args });
+                let test = build!(cx, Test { prim, args: values(&args, cx) });
+                if is_test {
+                    return test;
+                }
                 let [then, otherwise] = [true, false].map(Datum::Boolean);
-                build!(
-                    cx,
-                    if is_test {
-                        test
-                    } else {
-                        Branch { test, then: Quote(then), otherwise: Quote(otherwise) }
-                    }
-                )
+                build!(cx, Branch { test, then: Quote(then), otherwise: Quote(otherwise) })
             }
             Expr::Quote(_)
             | Expr::Ref(_)
@@ -86,4 +65,8 @@ impl Rewrite<Expr> for NormaliseContexts {
             Expr::Branch { .. } | Expr::Truth(_) | Expr::Test { .. } => id,
         }
     }
+}
+
+fn values(exprs: &[Id<Expr>], cx: &mut Cx<NormaliseContexts>) -> List<Id<Expr>> {
+    exprs.iter().map(|&expr| cx.visit_in(Context::Value, expr)).collect()
 }

@@ -25,28 +25,21 @@ impl Rewrite<Letrec> for PurifyLetrec {
             assigned.names.into_iter().for_each(|name| cx.state[name] = true);
             body = assigned.body;
         }
-        let (mut bindings, mut functions, mut names, mut effects): (
-            List<_>,
-            List<_>,
-            List<_>,
-            List<_>,
-        ) = Default::default();
+        let (mut bindings, mut functions) = (List::new(), List::new());
+        let (mut names, mut effects) = (List::new(), List::new());
         for binding in old.bindings {
             let Binding { name, value } = cx.get(binding);
-            pattern!(
-                cx,
-                match value {
-                    Lambda { params, body } if !cx.state[name] => {
-                        functions.push(cx.add(Function { name, params, body }));
-                    }
-                    Quote(_) if !cx.state[name] => bindings.push(binding),
-                    _ => {
-                        bindings.push(build!(cx, Binding { name, value: Quote(Datum::Void) }));
-                        names.push(name);
-                        effects.push(cx.add(Set { name, value }));
-                    }
+            pattern! { cx, match value {
+                Lambda { params, body } if !cx.state[name] => {
+                    functions.push(cx.add(Function { name, params, body }));
                 }
-            );
+                Quote(_) if !cx.state[name] => bindings.push(binding),
+                _ => {
+                    bindings.push(build!(cx, Binding { name, value: Quote(Datum::Void) }));
+                    names.push(name);
+                    effects.push(cx.add(Set { name, value }));
+                }
+            }}
         }
         let body =
             build!(cx, if effects.is_empty() { body } else { Begin { effects, value: body } });

@@ -102,15 +102,7 @@ impl Transform for Renamer<'_, '_> {
         if let Err(error) = prim.check_count(call.args.len(), cx.here()) {
             self.report.diagnose(error);
         }
-        build!(
-            cx,
-            Apply {
-                prim,
-                args: [for &arg in &call.args {
-                    self.expr(arg, cx)
-                }]
-            }
-        )
+        build! { cx, Apply { prim, args: [for &arg in &call.args { self.expr(arg, cx) }] } }
     }
 
     fn on_procedure(&mut self, form: source::Procedure, cx: &mut Target) -> Id<Procedure> {

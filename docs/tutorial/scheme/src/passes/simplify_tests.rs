@@ -14,16 +14,13 @@ pub struct SimplifyTests;
 
 impl Rewrite<If> for SimplifyTests {
     fn rewrite(&self, id: Id<Expr>, old: If, cx: &mut Cx<Self>) -> Id<Expr> {
-        pattern!(
-            cx,
-            match old.test {
-                Quote(Datum::FALSE) => old.otherwise,
-                Quote(_) => old.then,
-                Apply { prim: Prim::Not, args: [test] } => {
-                    cx.add(If { test, then: old.otherwise, otherwise: old.then })
-                }
-                _ => id,
+        pattern! { cx, match old.test {
+            Quote(Datum::FALSE) => old.otherwise,
+            Quote(_) => old.then,
+            Apply { prim: Prim::Not, args: [test] } => {
+                cx.add(If { test, then: old.otherwise, otherwise: old.then })
             }
-        )
+            _ => id,
+        }}
     }
 }

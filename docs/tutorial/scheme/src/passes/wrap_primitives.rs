@@ -32,15 +32,7 @@ impl Rewrite<Procedure> for WrapPrimitives {
         }
         let wrappers = std::mem::take(&mut cx.state).into_iter().map(|(prim, name)| {
             let params: List<_> = (0..prim.arity()).map(|_| cx.fresh_local("x", ())).collect();
-            let body = build!(
-                cx,
-                Apply {
-                    prim,
-                    args: [for &param in &params {
-                        Ref(param)
-                    }]
-                }
-            );
+            let body = build! { cx, Apply { prim, args: [for &param in &params { Ref(param) }] } };
             build!(cx, Binding { name, value: Lambda { params, body } })
         });
         let bindings = wrappers.collect();

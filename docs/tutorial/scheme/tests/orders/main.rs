@@ -83,6 +83,17 @@ fn edges_give_their_values() {
 }
 
 #[test]
+fn a_time_limit_ends_a_run_alike_at_every_stage() {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    fs::write(folder.path().join("a.scm"), "(let loop () (loop))").expect("it can be written");
+    let [early, late] = ["to-core", "build-cfg"].map(|step| {
+        let words = ["run", "a.scm", "--timeout", "10ms", "--stop-after", step];
+        capture(&filo_scheme::toolchain(), folder.path(), &words)
+    });
+    assert_eq!((early.status, early), (2, late));
+}
+
+#[test]
 fn traps_are_the_same_at_every_stage() {
     let programs = [
         "(car 1)",
