@@ -11,6 +11,8 @@ use filo_golden::differential::{Fuzzer, file_name};
 use filo_golden::generate;
 use rayon::prelude::*;
 
+use crate::table::heading;
+
 /// One program in this many runs natively too.
 const NATIVE_INTERVAL: u64 = 500;
 /// One fault tends to show in many programs.
@@ -56,7 +58,7 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
     })?;
 
     let Tally { tried, traps, differences, .. } = *lock(&tally);
-    println!("| Programs | That trap | That differ | Time |\n| --- | --- | --- | --- |");
+    heading(&["Programs", "That trap", "That differ", "Time"]);
     println!("| {tried} | {traps} | {differences} | {:.0} s |", began.elapsed().as_secs_f64());
     ensure!(differences == 0, "optimisation changed what a program does");
     Ok(())

@@ -12,6 +12,9 @@ use anyhow::{Context, Result, ensure};
 use chez::Chez;
 use subject::{Passes, Subject};
 
+use crate::one_thread;
+use crate::table::heading;
+
 /// The passes that change some case. Filo's time also includes those that do not, and checkpoints.
 const PASSES: u32 = 20;
 
@@ -30,17 +33,12 @@ fn cases() -> Result<Vec<String>> {
     Ok(cases)
 }
 
-fn one_thread() -> Result<()> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?)
-}
-
 pub fn compare() -> Result<()> {
     one_thread()?;
     let (passes, peers, cases) = (Passes::new()?, Chez::both()?, cases()?);
     let (small, large) = (Subject::each(&cases)?, Subject::joined(&cases, 1_000_000)?);
 
-    println!("| Input | Expressions | Filo | Chez Scheme | Ratio | With no checks | Ratio |");
-    println!("{}|", "| --- ".repeat(7));
+    heading(&["Input", "Expressions", "Filo", "Chez Scheme", "Ratio", "With no checks", "Ratio"]);
     let mut whole = Vec::new();
     for (name, subject, repeats) in [("The cases", &small, 100), ("One program", &large, 1)] {
         let (ours, census) = (passes.best(subject, repeats, ROUNDS)?, passes.census(subject)?);
@@ -56,7 +54,7 @@ pub fn compare() -> Result<()> {
     let each = whole[0] / (PASSES * cases.len() as u32);
     println!("\nOn one of the {} cases, a pass takes Filo {each:?}.\n", cases.len());
 
-    println!("| Expressions | Time | Each | Memory | Each |\n| --- | --- | --- | --- | --- |");
+    heading(&["Expressions", "Time", "Each", "Peak memory", "Each"]);
     for nodes in ["100000", "300000", "1000000"] {
         let status = Command::new(std::env::current_exe()?).args(["passes", nodes]).status()?;
         ensure!(status.success(), "the run on {nodes} expressions failed");

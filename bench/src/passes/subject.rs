@@ -3,13 +3,14 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use filo::passes::Prepared;
 use filo::prelude::*;
 use filo_scheme::stages::{Flat, Source, flat, source};
 use heck::ToKebabCase;
 
 use super::Census;
+use crate::refusal;
 
 /// Programs, as text and as trees.
 pub struct Subject {
@@ -47,10 +48,6 @@ impl Subject {
         let items = self.programs.iter().flat_map(|program| &program.items);
         items.map(|item| item.descendants::<source::Expr>(item.root()).count()).sum()
     }
-}
-
-fn refusal(diagnostics: &[Diagnostic], sources: &SourceMap) -> anyhow::Error {
-    anyhow!(diagnostics.iter().map(|error| error.render(sources)).collect::<String>())
 }
 
 pub struct Passes(Prepared<Source, Flat>);

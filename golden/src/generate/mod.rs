@@ -36,6 +36,40 @@ pub fn program(seed: u64) -> Generated {
     })
 }
 
+/// Where the bulk of a large program is.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    /// In `@main`, which calls a few small functions.
+    OneFunction,
+    /// In small functions, each of which `@main` calls.
+    ManyFunctions,
+}
+
+/// A program of a little over this many instructions, for timing the compiler.
+pub fn large(shape: Shape, instructions: usize) -> Generated {
+    let mut writer = Writer::new(Rng::with_seed(0), false);
+    let in_functions = match shape {
+        Shape::OneFunction => 500,
+        Shape::ManyFunctions => instructions * 2 / 3,
+    };
+    while writer.instructions < in_functions {
+        writer.functions();
+    }
+    writer.main(|writer| {
+        (0..12).for_each(|_| writer.definition());
+        let mut uncalled = 0..writer.callees.len();
+        while writer.instructions < instructions || !uncalled.is_empty() {
+            // The test is of an argument, so that no `ret` is seen to make all that follows dead.
+            let (argument, bound) = (writer.scope[0], writer.integer());
+            let test = writer.with_constant("le", argument, bound);
+            writer.when(test, |writer| match uncalled.next() {
+                Some(callee) => writer.call_and_print(callee),
+                None => (0..6).for_each(|_| writer.statement()),
+            });
+        }
+    })
+}
+
 /// Writes one construct.
 type Construct = fn(&mut Writer);
 

@@ -98,6 +98,7 @@ pub struct Computation {
 pub struct Writer {
     pub random: Rng,
     pub text: String,
+    pub instructions: usize,
     pub may_trap: bool,
     pub callees: Vec<Callee>,
     names: u32,
@@ -122,6 +123,7 @@ impl Writer {
         Self {
             random,
             text: String::new(),
+            instructions: 0,
             may_trap,
             callees: Vec::new(),
             names: 0,
@@ -168,6 +170,7 @@ impl Writer {
 
     /// An instruction with no result.
     pub fn effect(&mut self, op: impl Display, operands: &[Var]) {
+        self.instructions += 1;
         self.cost += self.repeats;
         let operands = fmt::from_fn(|f| operands.iter().try_for_each(|each| write!(f, " {each}")));
         self.line(format_args!("  {op}{operands};"));

@@ -2,7 +2,8 @@
 
 mod support;
 
-use support::{Folder, assert_says};
+use filo::passes::Pipeline;
+use support::{Folder, Plain, assert_says};
 
 fn with_steps(steps: &str) -> Folder {
     Folder::with(&[
@@ -109,6 +110,20 @@ fn a_panic_is_blamed_on_the_pass_that_first_broke_the_program() {
     assert_says(&fault, &["the pass `lie` failed: ", "a sum is left"]);
     let (_, command) = fault.split_once("to reproduce it: sums opt ").unwrap();
     std::fs::remove_file(command.split(' ').next().unwrap()).unwrap();
+}
+
+#[test]
+fn a_pass_is_left_out_everywhere_unless_another_needs_it() {
+    let (registry, sources) = (support::sums().registry, filo::ir::SourceMap::default());
+    let text = r#"Pipeline(steps: [Fixpoint(run: ["fold", "pad"]), Pass(run: "pad")])"#;
+    let pipeline = Pipeline::read(&sources.add("p.ron", text), &registry, &sources).unwrap();
+    let passes = |left_out| -> Vec<_> {
+        let prepared = pipeline.without_pass(left_out).prepare::<Plain, Plain>(&registry, &sources);
+        let steps = prepared.unwrap().plan.steps;
+        steps.iter().flat_map(|step| step.body.passes()).map(|pass| pass.signature.name).collect()
+    };
+    assert_eq!(passes("pad"), ["fold"]);
+    assert_eq!(passes("lie"), ["fold", "pad", "fold", "pad"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ pub struct Pipeline {
 pub(crate) struct Step {
     pub id: String,
     pub span: Span,
-    /// `None` for a kind of step that this build lacks.
+    /// `None` for a kind of step that this build lacks, or one whose passes are left out.
     pub body: Option<Body>,
     pub after: Vec<Mention>,
     pub before: Vec<Mention>,
@@ -121,6 +121,19 @@ impl Pipeline {
         }
         order::check_sequence(&steps, registry)?;
         Ok(Self::of(steps))
+    }
+
+    /// The same order with no run of this pass, in a group or outside one. The planner still fills
+    /// the pass in where another needs it.
+    pub fn without_pass(&self, name: &str) -> Self {
+        let mut steps = self.steps.clone();
+        for Step { body, .. } in &mut steps {
+            if let Some(Body::Fixpoint { passes, .. }) = body {
+                passes.retain(|pass| pass.signature.name != name);
+            }
+            body.take_if(|body| body.signatures().all(|pass| pass.name == name));
+        }
+        Self::of(steps)
     }
 
     fn of(steps: Vec<Step>) -> Self {
