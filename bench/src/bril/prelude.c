@@ -14,7 +14,11 @@ static inline uint32_t int2char(int64_t c) {
   if (c < 0 || c > 0x10ffff || (c >= 0xd800 && c < 0xe000)) fail("not a character");
   return c;
 }
-static inline int64_t float2bits(double x) { int64_t b; memcpy(&b, &x, 8); return b; }
+static inline int64_t float2bits(double x) {
+  int64_t b;
+  memcpy(&b, &x, 8);
+  return isnan(x) ? 0x7ff8000000000000 : b;
+}
 static inline double bits2float(int64_t b) { double x; memcpy(&x, &b, 8); return x; }
 static void print_int(int64_t x) { printf("%" PRId64, x); }
 static void print_bool(_Bool x) { fputs(x ? "true" : "false", stdout); }

@@ -1,7 +1,7 @@
 //! Branches, and the ways out of a loop or a function.
 
 use super::values::COMPARISONS;
-use super::writer::Type::{Bool, Char, Float, Int};
+use super::writer::Type::{Bool, Char, Int};
 use super::writer::{Var, Writer};
 
 impl Writer {
@@ -124,12 +124,6 @@ impl Writer {
                 let to = self.with_constant("lt", value, 0xD800);
                 let is_valid = self.temporary(Bool, "and", &[from, to]);
                 self.when(is_valid, |writer| keep(Char, "int2char", &[value], writer));
-            }
-            // LLVM does not promise which NaN an operation gives.
-            1 => {
-                let float = self.operand(Float);
-                let is_number = self.temporary(Bool, "feq", &[float, float]);
-                self.when(is_number, |writer| keep(Int, "float2bits", &[float], writer));
             }
             _ => {
                 let (dividend, is_zero) = (self.operand(Int), self.with_constant("eq", value, 0));
