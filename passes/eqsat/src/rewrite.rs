@@ -1,64 +1,78 @@
 //! Rules in the form that an e-graph can apply.
 
-use egg::{ENodeOrVar, PatternAst, Var};
+use smallvec::SmallVec;
 
-use crate::Operator;
-use crate::graph::Node;
+use crate::search::Matcher;
+use crate::{Constant, Operator};
 
-/// One side of a rule, over a language's own operators.
+/// A term with variables, over a language's own operators.
 #[derive(Clone, Debug)]
 pub enum Pattern<O> {
-    /// The variable with this number.
+    /// The variable with this number. Variables are numbered from zero, with no gaps.
     Variable(u32),
     /// An operator and its operands.
     Apply(O, Vec<Pattern<O>>),
 }
 
-/// A condition on the variable with this number: it must be a constant that passes the test.
-pub type Guard<O> = (u32, fn(O) -> bool);
-
-/// An equality, to be used from left to right.
-pub struct Rewrite<O: Operator> {
-    /// The name of its rule.
-    pub name: String,
-    pub(crate) from: egg::Pattern<Node<O>>,
-    pub(crate) to: PatternAst<Node<O>>,
-    pub(crate) guards: Vec<Guard<O>>,
-}
-
-impl<O: Operator> Rewrite<O> {
-    /// `from` must bind every variable of `to` and `guards`.
-    pub fn new(name: &str, from: &Pattern<O>, to: &Pattern<O>, guards: Vec<Guard<O>>) -> Self {
-        let [from, to] = [from, to].map(|pattern| {
-            let mut ast = PatternAst::default();
-            pattern.append_to(&mut ast);
-            ast
-        });
-        Self { name: name.to_owned(), from: egg::Pattern::new(from), to, guards }
-    }
-}
-
 impl<O: Operator> Pattern<O> {
-    fn append_to(&self, ast: &mut PatternAst<Node<O>>) -> egg::Id {
-        let node = match self {
-            Self::Variable(number) => ENodeOrVar::Var(Var::from_u32(*number)),
-            Self::Apply(operator, operands) => ENodeOrVar::ENode(Node {
-                operator: *operator,
-                operands: operands.iter().map(|operand| operand.append_to(ast)).collect(),
-            }),
-        };
-        ast.add(node)
-    }
-
-    /// The constant that it comes to, given one for each variable.
-    pub fn evaluate(&self, variables: &[O], apply: &impl Fn(O, &[O]) -> Option<O>) -> Option<O> {
+    /// What it comes to, given a value for each variable and a meaning for each operator.
+    pub fn evaluate<T>(
+        &self,
+        variable: &impl Fn(usize) -> T,
+        apply: &impl Fn(O, &[T]) -> Option<T>,
+    ) -> Option<T> {
         match self {
-            Self::Variable(number) => Some(variables[*number as usize]),
+            Self::Variable(number) => Some(variable(*number as usize)),
             Self::Apply(operator, operands) => {
-                let operands: Option<smallvec::SmallVec<[O; 3]>> =
-                    operands.iter().map(|operand| operand.evaluate(variables, apply)).collect();
-                apply(*operator, &operands?)
+                let mut values = SmallVec::<[T; 3]>::new();
+                for operand in operands {
+                    values.push(operand.evaluate(variable, apply)?);
+                }
+                apply(*operator, &values)
             }
         }
+    }
+}
+
+/// What must be true of a match for its rule to be applied.
+#[derive(Clone, Debug)]
+pub enum Guard<O, F> {
+    /// The facts of these terms pass the test.
+    Known(fn(&[F]) -> bool, Vec<Pattern<O>>),
+    /// The graph holds this term already.
+    Computed(Pattern<O>),
+}
+
+/// An equality, to be used from left to right.
+pub struct Rewrite<O, F = Constant<O>> {
+    /// The name of its rule.
+    pub name: String,
+    pub(crate) from: Pattern<O>,
+    pub(crate) matcher: Matcher<O>,
+    pub(crate) to: Pattern<O>,
+    pub(crate) guards: Vec<Guard<O, F>>,
+}
+
+impl<O: Operator, F> Rewrite<O, F> {
+    /// `from` must be an operation, and bind every variable of `to` and `guards`.
+    pub fn new(name: &str, from: Pattern<O>, to: Pattern<O>, guards: Vec<Guard<O, F>>) -> Self {
+        Self { name: name.to_owned(), matcher: Matcher::of(&from), from, to, guards }
+    }
+
+    /// Whether this is the outermost operator of what it matches.
+    pub fn starts_with(&self, operator: O) -> bool {
+        matches!(self.from, Pattern::Apply(first, _) if first == operator)
+    }
+}
+
+/// Rewrites, found by operator, so that those which cannot match need not even exist.
+pub trait RuleSet<O, F> {
+    /// Those that [start with](Rewrite::starts_with) this operator.
+    fn starting_with(&self, operator: O) -> Vec<&Rewrite<O, F>>;
+}
+
+impl<O: Operator, F> RuleSet<O, F> for Vec<Rewrite<O, F>> {
+    fn starting_with(&self, operator: O) -> Vec<&Rewrite<O, F>> {
+        self.iter().filter(|rewrite| rewrite.starts_with(operator)).collect()
     }
 }

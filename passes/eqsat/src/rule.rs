@@ -23,6 +23,13 @@ pub struct Rule {
     pub when: Vec<Term>,
 }
 
+impl Rule {
+    /// An error at its name, of which `problem` is the predicate.
+    pub fn error(&self, problem: &str) -> Diagnostic {
+        Diagnostic::error(format!("the rule `{}` {problem}", self.name)).at(self.span, "")
+    }
+}
+
 /// Reads `Rules([Rule(…), …])`.
 pub fn read_rules(value: Ron<'_>) -> Result<Vec<Rule>, Diagnostic> {
     let rules = value

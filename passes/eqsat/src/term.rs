@@ -1,5 +1,7 @@
 //! The s-expressions in a rule.
 
+use std::ops::Range;
+
 use filo_ir::{Diagnostic, Span};
 use filo_pass::Ron;
 
@@ -23,23 +25,33 @@ impl Term {
         let text: String = value.parse()?;
         // Without escapes, each word is where it seems to be in the file.
         let start = value.text().find(&text).map(|at| value.span().range().start + at);
-        let span = |at: usize, word: &str| {
-            start.map_or(value.span(), |start| value.file.span(start + at..start + at + word.len()))
+        let at = |word: Range<usize>| {
+            start
+                .map_or(value.span(), |start| value.file.span(start + word.start..start + word.end))
         };
-        let words: Vec<_> = words(&text).map(|(at, word)| (word, span(at, word))).collect();
+        Self::parse(&text, value.span(), at)
+    }
+
+    /// Reads text, given where the whole is, and where each part is.
+    pub fn parse(
+        text: &str,
+        whole: Span,
+        part: impl Fn(Range<usize>) -> Span,
+    ) -> Result<Self, Diagnostic> {
+        let words: Vec<_> =
+            words(text).map(|(at, word)| (word, part(at..at + word.len()))).collect();
         if words.len() > MAX_TERM_SIZE {
-            return Err(
-                value.error(format!("a term may have at most {MAX_TERM_SIZE} words and brackets"))
-            );
+            let message = format!("a term may have at most {MAX_TERM_SIZE} words and brackets");
+            return Err(Diagnostic::error(message).at(whole, ""));
         }
         let mut rest = &words[..];
-        let term = Self::parse(&mut rest, value.span())?;
+        let term = Self::take(&mut rest, whole)?;
         rest.first().map_or(Ok(term), |(word, span)| {
             Err(Diagnostic::error(format!("`{word}` follows the end of the term")).at(*span, ""))
         })
     }
 
-    fn parse(words: &mut &[(&str, Span)], whole: Span) -> Result<Self, Diagnostic> {
+    fn take(words: &mut &[(&str, Span)], whole: Span) -> Result<Self, Diagnostic> {
         let error = |message: &str, span| Err(Diagnostic::error(message).at(span, ""));
         let leaf = |head: &str, span| Self { head: head.to_owned(), operands: Vec::new(), span };
         match **words {
@@ -53,7 +65,7 @@ impl Term {
                 *words = rest;
                 while term.operands.is_empty() || words.first().is_none_or(|(word, _)| *word != ")")
                 {
-                    term.operands.push(Self::parse(words, whole)?);
+                    term.operands.push(Self::take(words, whole)?);
                 }
                 *words = &words[1..];
                 Ok(term)

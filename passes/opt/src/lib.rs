@@ -16,6 +16,7 @@ mod to_ssa;
 use filo_pass::Registry;
 use filo_ssa::Loops;
 pub use lower_operations::Lowered;
+pub use saturate::rules;
 
 /// Adds the Cfg and Ssa stages, with their invariants and passes.
 pub fn register(registry: &mut Registry) {

@@ -2,8 +2,8 @@
 //!
 //! Declare stages with [`language!`] and small passes with [`#[pass]`](pass), order the passes in
 //! RON, and assemble a [`Toolchain`](lab::Toolchain) to get a whole command line with dumps and
-//! golden tests. The features `ssa`, `bril` and `llvm` add the shared back end, and `stock` the
-//! reference compiler. All are off by default.
+//! golden tests. The feature `eqsat` adds equality saturation, `ssa`, `bril` and `llvm` the shared
+//! back end, and `stock` the reference compiler. All are off by default.
 
 #[cfg(feature = "ssa")]
 pub use filo_backend as backend;
@@ -11,6 +11,8 @@ pub use filo_backend as backend;
 pub use filo_bril as bril;
 #[cfg(feature = "stock")]
 pub use filo_engine::stock;
+#[cfg(feature = "eqsat")]
+pub use filo_eqsat as eqsat;
 #[cfg(feature = "ssa")]
 pub use filo_eval as eval;
 pub use filo_ir as ir;

@@ -10,7 +10,7 @@ use filo_ir::{Diagnostic, SourceMap};
 
 use crate::commands::Command;
 use crate::session::{Caller, Error, FAULT, Session};
-use crate::{Compiler, Disk};
+use crate::{AddedCommand, Compiler, Disk};
 
 /// A compiler made of small passes, ordered by data
 #[derive(clap::Parser, Debug)]
@@ -28,7 +28,16 @@ impl Arguments {
         compiler: &dyn Compiler,
         words: impl IntoIterator<Item: Into<std::ffi::OsString> + Clone>,
     ) -> Result<Self, clap::Error> {
-        Self::from_arg_matches(&Self::command().name(compiler.name()).try_get_matches_from(words)?)
+        let added = compiler.commands();
+        let definition = Self::command().subcommands(added.iter().map(AddedCommand::definition));
+        let matches = definition.name(compiler.name()).try_get_matches_from(words)?;
+        let own = added.iter().find_map(|own| {
+            Some(Command::Added(*own, matches.subcommand_matches(own.name)?.clone()))
+        });
+        match own {
+            Some(command) => Ok(Self { command, jobs: matches.get_one("jobs").copied() }),
+            None => Self::from_arg_matches(&matches),
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use std::time::Duration;
 use filo_ir::{Diagnostic, Ir, SourceFile, SourceMap, StageInfo};
 use filo_pass::{Registry, Report, Representation};
 
+use crate::AddedCommand;
+
 /// A compiler made with Filo, as the commands see it. [`Toolchain`](crate::Toolchain) implements
 /// it from parts.
 pub trait Compiler: Sync {
@@ -17,6 +19,11 @@ pub trait Compiler: Sync {
 
     /// Its passes and built-in pipelines.
     fn registry(&self) -> &Registry;
+
+    /// Its commands, beyond those that every compiler gets.
+    fn commands(&self) -> &[AddedCommand] {
+        &[]
+    }
 
     /// The kinds of file that it reads, besides dumps. `plan` assumes the first.
     fn front_ends(&self) -> Vec<FrontEnd>;

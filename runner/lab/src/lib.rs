@@ -22,6 +22,7 @@ mod watcher;
 
 pub use capture::{Transcript, capture};
 pub use cli::main;
+pub use commands::{AddedCommand, Subcommand};
 pub use compiler::{Compiler, Format, FrontEnd, Lane, Outcome, Run};
 pub use files::Disk;
 pub use toolchain::Toolchain;

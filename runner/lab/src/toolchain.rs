@@ -8,7 +8,7 @@ use std::sync::Arc;
 use filo_ir::{Diagnostic, Ir, SourceFile, SourceMap, StageInfo};
 use filo_pass::{Registry, Report, Representation};
 
-use crate::{Compiler, Format, FrontEnd, Lane, Outcome, Run};
+use crate::{AddedCommand, Compiler, Format, FrontEnd, Lane, Outcome, Run, Subcommand};
 
 type Parse =
     dyn Fn(&Arc<SourceFile>, &[PathBuf], &mut Report<'_>) -> Option<Box<dyn Ir>> + Send + Sync;
@@ -30,6 +30,7 @@ pub struct Toolchain {
     runners: Vec<(Lane, &'static StageInfo, Box<Execute>)>,
     linker: Option<Box<Link>>,
     final_stages: Vec<&'static StageInfo>,
+    commands: Vec<AddedCommand>,
 }
 
 struct Reader {
@@ -50,6 +51,7 @@ impl Toolchain {
             runners: Vec::new(),
             linker: None,
             final_stages: Vec::new(),
+            commands: Vec::new(),
         }
     }
 
@@ -145,6 +147,13 @@ impl Toolchain {
         self
     }
 
+    /// Gives the command line one more command.
+    pub fn command<C: Subcommand>(&mut self, name: &'static str) -> &mut Self {
+        self.commands.retain(|old| old.name != name);
+        self.commands.push(AddedCommand::new::<C>(name));
+        self
+    }
+
     /// Gives `--emit NAME`, which writes a program of stage `S` as text.
     pub fn format<S: Representation>(
         &mut self,
@@ -210,6 +219,10 @@ fn program<S: Representation>(ir: &dyn Ir) -> &S::Program {
 impl Compiler for Toolchain {
     fn name(&self) -> &'static str {
         self.name
+    }
+
+    fn commands(&self) -> &[AddedCommand] {
+        &self.commands
     }
 
     fn registry(&self) -> &Registry {

@@ -3,115 +3,93 @@
 //! ```text
 //! a = add x, y                a = add x, y
 //! b = sub a, x          =>    c = eq y, z
-//! d = sub b, z                print c
+//! d = sub b, z                print a, c
 //! c = eq d, zero
-//! print c
+//! print a, c
 //! ```
 //!
-//! A function's scalar arithmetic goes in one e-graph, across blocks. Everything else stays where it
-//! is, in order, and so does a division, for its trap. What falls out of use is left for `dce`.
+//! A function's arithmetic, on scalars and addresses, goes in one e-graph across blocks. Everything
+//! else stays where it is, in order, and so does a division that may trap.
 
+mod cost;
 mod extract;
-mod instance;
+mod known;
 mod operator;
-mod rules;
-mod trial;
+pub mod rules;
+mod transfer;
+mod values;
 
-use filo_eqsat::{Class, Graph, Limits, Stop};
-use filo_ir::{Diagnostic, Item, List, Local, LocalMap};
+use cost::Cost;
+use filo_eqsat::{Limits, Stop};
+use filo_ir::Diagnostic;
 use filo_pass::{Cx, FunctionPass, pass};
-use filo_ssa::ssa::{Block, Inst};
-use filo_ssa::{Flow, Op, Scalar, Ssa, Type};
-use operator::{Operator, suits_rules};
+use filo_ssa::Ssa;
 use rules::Rules;
+use values::Values;
 
 use crate::Lowered;
 
+type Graph = filo_eqsat::Graph<operator::Operator, known::Known>;
+
 /// Room for even the smallest function's graph to grow.
 const SPARE_NODES: usize = 256;
+
+/// How often greedy rewriting may go over a function.
+const GREEDY_SWEEPS: usize = 32;
 
 /// Finds what each value is equal to under rewrite rules, and computes it the cheapest way.
 #[pass(stage = Ssa, scope = function, breaks(Lowered))]
 pub struct Saturate {
     /// The rules: built-in sets by name, files by their path from the pipeline, and `Rules([…])`.
-    #[default(["arith", "logic", "compare", "float"])]
+    #[default(["all"])]
     rules: Rules,
+    /// What to minimise: `Portable`, `Instructions`, `Native`, or `Table({"mul": 3, …})`.
+    #[default(Portable)]
+    cost: Cost,
     /// The most rounds of matching every rule.
     #[default(4)]
     rounds: u8,
     /// How many times its first size the e-graph may grow to.
     #[default(6)]
     growth: u8,
+    /// Whether to keep only the rewrites that pay at once, as a peephole optimiser does.
+    #[default(false)]
+    greedy: bool,
+    /// Whether to give each function's e-graph as a remark, in Graphviz's language.
+    #[default(false)]
+    draw: bool,
 }
 
 impl FunctionPass for Saturate {
     fn run(&self, f: &mut Cx<Self>) {
-        let Values { mut graph, classes, types } = Values::of(f);
-        let rules: Vec<_> = types.into_iter().flat_map(|ty| self.rules.at(ty)).collect();
-        let limits = Limits {
-            rounds: self.rounds.into(),
-            nodes: graph.size() * usize::from(self.growth) + SPARE_NODES,
-        };
-        let summary = graph.saturate(&rules, limits);
+        // After one round no rule has seen another's result, and what does not pay is forgotten.
+        let (sweeps, rounds) = if self.greedy { (GREEDY_SWEEPS, 1) } else { (1, self.rounds) };
+        _ = (0..sweeps).all(|_| self.sweep(f, rounds));
+    }
+}
+
+impl Saturate {
+    /// Says whether anything changed.
+    fn sweep(&self, f: &mut Cx<Self>, rounds: u8) -> bool {
+        let (mut graph, values) = Values::of(f);
+        let rules = self.rules.at(values.types());
+        let nodes = graph.size() * usize::from(self.growth) + SPARE_NODES;
+        let summary = graph.saturate(&rules, Limits { rounds: rounds.into(), nodes });
         if summary.stop == Stop::Contradiction {
-            let error = Diagnostic::error(format!(
-                "a false rule made two constants equal in `@{}`",
-                f.name
-            ));
-            return f
-                .diagnose(error.at(f.span(f.root()), "").note(format!("the e-graph {summary}")));
+            let message = format!("a false rule made different values equal in `@{}`", f.name);
+            let error = Diagnostic::error(message).at(f.span(f.root()), "");
+            f.diagnose(error.note(format!("the e-graph {summary}")));
+            return false;
         }
         if !summary.fired.is_empty() {
             f.remark(f.root(), |_| format!("the e-graph {summary}"));
         }
-        extract::improve(f, &graph, &classes);
-    }
-}
-
-/// A function's values as an e-graph.
-#[derive(Default)]
-struct Values {
-    graph: Graph<Operator>,
-    classes: LocalMap<Option<Class>>,
-    /// The types that are operated on, in the order met.
-    types: List<Scalar>,
-}
-
-impl Values {
-    fn of(f: &Item<Ssa>) -> Self {
-        let (flow, mut values) = (f.analysis::<Flow>(), Self::default());
-        for inst in flow.order.iter().flat_map(|&block| f.each(flow.ids[block], Block::INSTS)) {
-            let Inst { dest: Some(dest), op, args } = f.get(inst) else { continue };
-            let Some(gives) = f.local_note(dest).scalar() else { continue };
-            let Some(on) = args.last().map_or(Some(gives), |&last| f.local_note(last).scalar())
-            else {
-                continue;
-            };
-            let is_arithmetic = match op {
-                Op::Const(_) | Op::Unary(_) | Op::Binary(_) => true,
-                Op::Select | Op::Convert | Op::Bitcast => true,
-                Op::Custom(operation) => {
-                    suits_rules(operation)
-                        && args.iter().all(|&arg| f.local_note(arg) == Type::Scalar(on))
-                }
-                _ => false,
-            };
-            if let Op::Copy = op {
-                values.classes[dest] = Some(values.class(args[0]));
-            } else if is_arithmetic {
-                let operands: List<_> = args.iter().map(|&arg| values.class(arg)).collect();
-                values.classes[dest] =
-                    Some(values.graph.add(Operator::Typed { op, on, gives }, operands));
-                if !args.is_empty() && !values.types.contains(&on) {
-                    values.types.push(on);
-                }
-            }
+        if self.draw {
+            f.remark(f.root(), |f| {
+                let name = |operator| values.name(f, operator);
+                format!("the e-graph is\n{}", graph.to_dot(name, ToString::to_string).trim_end())
+            });
         }
-        values
-    }
-
-    fn class(&mut self, local: Local) -> Class {
-        *self.classes[local]
-            .get_or_insert_with(|| self.graph.add(Operator::Unknown(self.graph.size() as u32), []))
+        extract::improve(f, &graph, values, &self.cost)
     }
 }

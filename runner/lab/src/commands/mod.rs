@@ -1,5 +1,6 @@
 //! The commands that every compiler gets, one a file.
 
+mod added;
 mod build;
 mod check;
 mod golden;
@@ -9,6 +10,7 @@ mod plan;
 mod run;
 mod stages;
 
+pub use added::{AddedCommand, Subcommand};
 pub(crate) use run::RunCommand;
 
 use crate::session::{Result, Session};
@@ -39,6 +41,8 @@ pub(crate) enum Command {
     Plan(plan::PlanCommand),
     /// Run golden-file tests
     Golden(golden::GoldenCommand),
+    #[command(skip)]
+    Added(AddedCommand, clap::ArgMatches),
 }
 
 impl Command {
@@ -53,6 +57,7 @@ impl Command {
             Self::Stages(command) => command.execute(session),
             Self::Plan(command) => command.execute(session),
             Self::Golden(command) => command.execute(session),
+            Self::Added(command, matches) => command.execute(matches, session),
         };
         session.conclude(result)
     }

@@ -1,35 +1,34 @@
 //! A quick test of a rule on edge and random values, so that a false one is refused before it can
 //! miscompile anything.
 
-use filo_eqsat::{Pattern, Rule};
-use filo_ir::Diagnostic;
+use filo_eqsat::Rule;
+use filo_ir::{Diagnostic, List};
 use filo_ssa::{Binary, Scalar, Value, convert};
 use rustc_hash::FxHashSet;
 
-use super::instance::{Instance, check_words};
-use super::operator::Operator;
+use super::condition::Condition;
+use super::instance::{Instance, Pattern};
+use super::words::check_rule;
+use crate::saturate::operator::Operator;
 
 const TRIALS: usize = 600;
 
 /// Checks that a rule fits some type, and looks for a counterexample in each that it fits. Where
 /// one side traps the other must too, since the e-graph takes the two to be equal everywhere.
 pub fn test(rule: &Rule) -> Result<(), Diagnostic> {
-    check_words(rule)?;
-    let error = |problem| {
-        Diagnostic::error(format!("the rule `{}` {problem}", rule.name)).at(rule.span, "")
-    };
+    check_rule(rule)?;
     let mut types = Scalar::ALL;
     types.sort_by_key(|ty| !matches!(ty, Scalar::I64 | Scalar::F64));
     let instances: Vec<_> = types.into_iter().filter_map(|ty| Instance::of(rule, ty)).collect();
     if instances.is_empty() {
-        return Err(error("fits no type").note(
+        return Err(rule.error("fits no type").note(
             "both sides must have one type, and a float takes `fadd` and `1.0`, not `add` and `1`",
         ));
     }
     instances
         .iter()
         .find_map(counterexample)
-        .map_or(Ok(()), |example| Err(error("is false").note(example)))
+        .map_or(Ok(()), |example| Err(rule.error("is false").note(example)))
 }
 
 fn counterexample(instance: &Instance<'_>) -> Option<String> {
@@ -37,11 +36,12 @@ fn counterexample(instance: &Instance<'_>) -> Option<String> {
     let mut literals = Vec::new();
     [&instance.from, &instance.to]
         .into_iter()
+        .chain(instance.conditions.iter().flat_map(Condition::terms))
         .for_each(|side| collect_literals(side, &mut literals));
     let pools: Vec<_> = instance
         .variables
         .iter()
-        .map(|&(_, ty)| edge_values(ty, &literals, instance.variables.len() == 1))
+        .map(|(_, sort)| edge_values(sort.scalar(), &literals, instance.variables.len() == 1))
         .collect();
     (0..TRIALS).find_map(|trial| {
         // The first trials count through every combination of edge values, as far as they get.
@@ -55,36 +55,33 @@ fn counterexample(instance: &Instance<'_>) -> Option<String> {
                 (false, false) => random_value(pool[0].ty(), &mut random),
             }
         });
-        let values: Vec<_> = values.map(Operator::constant).collect();
-        let evaluate = |operator: Operator, operands: &[Operator]| {
-            operator.apply(operands, |op, values, ty| op.evaluate(values, ty)?.ok())
-        };
-        let [from, to] =
-            [&instance.from, &instance.to].map(|side| side.evaluate(&values, &evaluate)?.value());
-        let is_nan = |side: Option<Value>| {
-            side.is_some_and(|value| value.ty().is_float() && value.as_float().is_nan())
-        };
-        let applies =
-            instance.guards.iter().all(|&(variable, test)| test(values[variable as usize]));
-        (applies && from != to && !(is_nan(from) && is_nan(to))).then(|| {
-            let show =
-                |side: Option<Value>| side.map_or("a trap".to_owned(), |value| value.to_string());
-            let given = instance
-                .variables
-                .iter()
-                .zip(&values)
-                .map(|((name, _), value)| format!("with {name} = {}, ", show(value.value())));
-            format!(
-                "{}`from` gives {} but `to` gives {}",
-                given.collect::<String>(),
-                show(from),
-                show(to)
-            )
-        })
+        refutation(instance, &values.collect::<List<_>>())
     })
 }
 
-fn collect_literals(pattern: &Pattern<Operator>, literals: &mut Vec<Value>) {
+/// How a rule fails for these values of its variables, if it does.
+pub(super) fn refutation(instance: &Instance<'_>, values: &[Value]) -> Option<String> {
+    let evaluate =
+        |term: &Pattern| term.evaluate(&|variable| values[variable], &Operator::evaluate);
+    let may_hold = |condition: &Condition| {
+        let values: Option<List<_>> = condition.terms().iter().map(evaluate).collect();
+        condition.may_hold(values.as_deref())
+    };
+    let is_nan = |side: Option<Value>| {
+        side.is_some_and(|value| value.ty().is_float() && value.as_float().is_nan())
+    };
+    let (from, to) = (evaluate(&instance.from), evaluate(&instance.to));
+    if from == to || is_nan(from) && is_nan(to) || !instance.conditions.iter().all(may_hold) {
+        return None;
+    }
+    let given = instance.variables.iter().zip(values);
+    let given: String =
+        given.map(|((name, _), value)| format!("with {name} = {value}, ")).collect();
+    let [from, to] = [from, to].map(|side| side.map_or("a trap".into(), |value| value.to_string()));
+    Some(format!("{given}`from` gives {from} but `to` gives {to}"))
+}
+
+fn collect_literals(pattern: &Pattern, literals: &mut Vec<Value>) {
     if let Pattern::Apply(operator, operands) = pattern {
         literals.extend(operator.value());
         operands.iter().for_each(|operand| collect_literals(operand, literals));
