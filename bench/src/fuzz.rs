@@ -13,8 +13,6 @@ use rayon::prelude::*;
 
 use crate::table::heading;
 
-/// One program in this many runs natively too.
-const NATIVE_INTERVAL: u64 = 500;
 /// One fault tends to show in many programs.
 const MOST_DIFFERENCES: u64 = 10;
 /// A program takes milliseconds, so after this long a pass is likely to be looping.
@@ -33,8 +31,8 @@ fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
     tally.lock().expect("nothing panics while it counts")
 }
 
-pub fn run(seeds: Range<u64>) -> Result<()> {
-    let (fuzzer, began) = (Fuzzer::new(filo::stock(), NATIVE_INTERVAL), Instant::now());
+pub fn run(seeds: Range<u64>, native_interval: u64) -> Result<()> {
+    let (fuzzer, began) = (Fuzzer::new(filo::stock(), native_interval), Instant::now());
     let tally = Arc::new(Mutex::default());
     let watched = Arc::clone(&tally);
     thread::spawn(move || report_stalls(&watched));

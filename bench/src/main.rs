@@ -62,6 +62,9 @@ enum Benchmark {
         /// The seed of the first
         #[arg(default_value_t = 0)]
         first_seed: u64,
+        /// Run one program in this many natively too
+        #[arg(long, value_name = "N", default_value_t = 500)]
+        native: u64,
     },
 }
 
@@ -79,8 +82,8 @@ fn run(benchmark: Benchmark) -> Result<()> {
         Benchmark::Worth { pipeline } => bril::worth::report(&pipeline),
         Benchmark::Race { pipeline, table } => bril::race::report(&pipeline, table.as_deref()),
         Benchmark::Compile { pipeline } => bril::compile::report(&pipeline),
-        Benchmark::Fuzz { programs, first_seed } => {
-            fuzz::run(first_seed..first_seed.saturating_add(programs))
+        Benchmark::Fuzz { programs, first_seed, native } => {
+            fuzz::run(first_seed..first_seed.saturating_add(programs), native)
         }
     }
 }
