@@ -1,10 +1,12 @@
 //! Builds the LLVM module of an Ssa program. It names no target, so it is the same on every host.
 
+mod aliasing;
 mod arithmetic;
 mod entry;
 mod export;
 mod function;
 mod instruction;
+mod purity;
 mod runtime_function;
 mod types;
 
@@ -20,6 +22,7 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicMetadataValueEnum, CallSiteValue, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
 
+use self::purity::Purity;
 use super::session::Session;
 use super::{error, text};
 use crate::FUNCTION_PREFIX;
@@ -33,6 +36,9 @@ pub(crate) fn emit(program: &Program<Ssa>, sources: &SourceMap) -> Result<String
     let session = Session::new()?;
     let module = text::parse(&session, include_str!("emit/runtime.ll")).map_err(error)?;
     let runtime: Vec<_> = module.get_functions().collect();
+    let main = program.item(MAIN);
+    let export = |f: &Item<Ssa>| Some((f.name, f.field(f.root(), ssa::Function::EXPORT)?));
+    let exports: Vec<_> = program.items.iter().filter_map(export).collect();
     let mut emitter = Emitter {
         context: session.context(),
         module: &module,
@@ -42,16 +48,19 @@ pub(crate) fn emit(program: &Program<Ssa>, sources: &SourceMap) -> Result<String
             true => TAIL_CONVENTION,
             false => LLVMCallConv::LLVMCCallConv as u32,
         },
+        // A caller in C may pass two types of pointer to one place.
+        has_typed_memory: main.is_some()
+            && exports.is_empty()
+            && aliasing::keeps_types_apart(program),
         functions: FxHashMap::default(),
         strings: RefCell::default(),
     };
-    let main = program.item(MAIN);
-    let export = |f: &Item<Ssa>| Some((f.name, f.field(f.root(), ssa::Function::EXPORT)?));
-    let exports: Vec<_> = program.items.iter().filter_map(export).collect();
     // Where a program says how it is entered, LLVM may change or drop any other function.
     let is_whole = main.is_some() || !exports.is_empty();
     let linkage = if is_whole { Linkage::Internal } else { Linkage::External };
-    program.items.iter().for_each(|function| emitter.declare(function, linkage));
+    for (function, purity) in program.items.iter().zip(purity::infer(program)) {
+        emitter.declare(function, linkage, purity);
+    }
     program.items.iter().try_for_each(|function| emitter.define(function)).map_err(error)?;
     main.map(|main| emitter.define_entry(main)).transpose()?;
     let prints = !exports.is_empty() && emitter.prints();
@@ -78,12 +87,13 @@ struct Emitter<'a, 'ctx> {
     builder: Builder<'ctx>,
     sources: &'a SourceMap,
     convention: u32,
+    has_typed_memory: bool,
     functions: FxHashMap<Symbol, (FunctionValue<'ctx>, Signature)>,
     strings: RefCell<FxHashMap<String, PointerValue<'ctx>>>,
 }
 
 impl<'ctx> Emitter<'_, 'ctx> {
-    fn declare(&mut self, item: &Item<Ssa>, linkage: Linkage) {
+    fn declare(&mut self, item: &Item<Ssa>, linkage: Linkage, purity: Purity) {
         let signature = signature_of(&item.clone().recast());
         let name = symbol(format_args!("{FUNCTION_PREFIX}{}", item.name));
         let function =
@@ -94,9 +104,11 @@ impl<'ctx> Emitter<'_, 'ctx> {
             // A large frame must not step over the guard at the end of the stack.
             self.context.create_string_attribute("probe-stack", "inline-asm"),
         ];
-        attributes
-            .into_iter()
-            .for_each(|each| function.add_attribute(AttributeLoc::Function, each));
+        let model = purity.model().and_then(|name| self.module.get_function(name));
+        let promises = model.into_iter().flat_map(|model| model.attributes(AttributeLoc::Function));
+        for attribute in attributes.into_iter().chain(promises) {
+            function.add_attribute(AttributeLoc::Function, attribute);
+        }
         self.functions.insert(item.name, (function, signature));
     }
 

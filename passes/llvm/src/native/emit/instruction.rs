@@ -139,6 +139,7 @@ impl<'ctx> Emitter<'_, 'ctx> {
     ) -> Built<BasicValueEnum<'ctx>> {
         let value = self.builder.build_load(self.ty(ty), address, "")?;
         align(value.as_instruction_value(), ty);
+        self.tag(value.as_instruction_value(), ty);
         Ok(value)
     }
 
@@ -148,7 +149,9 @@ impl<'ctx> Emitter<'_, 'ctx> {
         address: PointerValue<'ctx>,
         value: BasicValueEnum<'ctx>,
     ) -> Built {
-        align(Some(self.builder.build_store(address, value)?), ty);
+        let store = Some(self.builder.build_store(address, value)?);
+        align(store, ty);
+        self.tag(store, ty);
         Ok(())
     }
 
