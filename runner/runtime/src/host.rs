@@ -1,7 +1,7 @@
 //! Calls from Rust into compiled code, which come back from a trap and leave the process alone.
 //!
 //! A call runs on a stack of its own, which is aligned to its size so that the code can tell how
-//! much is left from its stack pointer alone. It starts by a `setjmp` at [`filo_rt_landing`], and a
+//! much is left from its stack pointer alone. It starts by a `setjmp` at `filo_rt_landing`, and a
 //! trap jumps back there, over frames that hold nothing to drop.
 
 use core::ffi::{c_int, c_void};
