@@ -41,6 +41,12 @@ enum Benchmark {
         #[arg(short, long, default_value = "count")]
         pipeline: String,
     },
+    /// Count them with the rules of `saturate` applied greedily, and not at all
+    Saturation {
+        /// A built-in pipeline, or a RON file
+        #[arg(short, long, default_value = "count")]
+        pipeline: String,
+    },
     /// Time Bril's benchmarks as executables, beside `clang-22 -O3`
     Race {
         /// A built-in pipeline, or a RON file
@@ -80,6 +86,7 @@ fn run(benchmark: Benchmark) -> Result<()> {
         Benchmark::Passes { nodes: Some(nodes) } => passes::at_size(nodes),
         Benchmark::Count { pipeline, against } => bril::count::report(&pipeline, &against),
         Benchmark::Worth { pipeline } => bril::worth::report(&pipeline),
+        Benchmark::Saturation { pipeline } => bril::saturation::report(&pipeline),
         Benchmark::Race { pipeline, table } => bril::race::report(&pipeline, table.as_deref()),
         Benchmark::Compile { pipeline } => bril::compile::report(&pipeline),
         Benchmark::Fuzz { programs, first_seed, native } => {

@@ -4,6 +4,7 @@ pub mod compile;
 mod corpus;
 pub mod count;
 pub mod race;
+pub mod saturation;
 mod to_c;
 pub mod worth;
 

@@ -17,7 +17,7 @@ pub(crate) use read::read_id;
 pub use reason::Reason;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{Instance, Registry, Signature};
+use crate::{Instance, Registry, Ron, Signature};
 
 /// The most steps that a pipeline may have.
 pub const MAX_STEPS: usize = 5_000;
@@ -134,6 +134,37 @@ impl Pipeline {
             body.take_if(|body| body.signatures().all(|pass| pass.name == name));
         }
         Self::of(steps)
+    }
+
+    /// The same order, with one option of every run of a pass set to a value written in RON.
+    pub fn with_option(
+        &self,
+        name: &str,
+        option: &str,
+        value: &str,
+        registry: &Registry,
+        sources: &SourceMap,
+    ) -> Result<Self, Diagnostic> {
+        let (entry, mut steps) = (registry.find(name, Span::NONE)?, self.steps.clone());
+        let known: Vec<_> = entry.signature.options.iter().map(|option| option.name).collect();
+        for Step { body, span, .. } in &mut steps {
+            let passes = body.iter_mut().flat_map(|body| match body {
+                Body::Pass(pass) => std::slice::from_mut(pass),
+                Body::Fixpoint { passes, .. } => passes,
+            });
+            for pass in passes.filter(|pass| pass.signature.name == name) {
+                pass.options.retain(|written| !written.starts_with(&format!("{option}:")));
+                pass.options.push(format!("{option}: {value}"));
+                // The other options may name files by their path from the step's own.
+                let path = sources.file(span.file).map(|file| file.path().to_owned());
+                let file =
+                    sources.add(path.unwrap_or_default(), format!("({})", pass.options.join(", ")));
+                let record = Ron::of_file(&file)?.record("option", &known)?;
+                let given: Vec<_> = known.iter().map(|name| record.get(name)).collect();
+                *pass = entry.instance(&given, sources)?;
+            }
+        }
+        Ok(Self::of(steps))
     }
 
     fn of(steps: Vec<Step>) -> Self {
