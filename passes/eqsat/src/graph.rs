@@ -43,7 +43,7 @@ impl<O: Operator, F: Facts<O>> Graph<O, F> {
     /// The class of a pattern, given one for each variable. Its constant parts are computed.
     pub fn add_pattern(&mut self, pattern: &Pattern<O>, variables: &[Class]) -> Class {
         let (operator, operands) = match pattern {
-            Pattern::Variable(number) => return variables[*number as usize],
+            Pattern::Variable(number) => return self.plainest(variables[*number as usize]),
             Pattern::Apply(operator, operands) => (*operator, operands),
         };
         let operands: Operands =
@@ -51,9 +51,15 @@ impl<O: Operator, F: Facts<O>> Graph<O, F> {
         let constants: Option<SmallVec<[O; 3]>> =
             operands.iter().map(|&operand| self.constant(operand)).collect();
         match constants.and_then(|constants| operator.fold(&constants)) {
-            Some(constant) if !self.0.are_explanations_enabled() => self.add(constant, []),
-            _ => self.add(operator, operands),
+            Some(constant) => self.add(constant, []),
+            None => self.add(operator, operands),
         }
+    }
+
+    /// Each name of a class stands for one term in an explanation, where a constant reads best.
+    fn plainest(&mut self, class: Class) -> Class {
+        let constant = self.0.are_explanations_enabled().then(|| self.constant(class)).flatten();
+        constant.map_or(class, |constant| self.add(constant, []))
     }
 
     /// How many nodes have been added.

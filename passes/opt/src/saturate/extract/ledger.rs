@@ -2,6 +2,7 @@
 
 use filo_eqsat::Class;
 use filo_ir::{Item, List};
+use filo_ssa::ssa::Edge;
 use filo_ssa::{Binary, BlockIndex, Effect, Op, Ssa};
 
 use super::blocks::Blocks;
@@ -23,6 +24,9 @@ struct Account {
     is_live: bool,
     /// It runs whether or not it is used.
     is_fixed: bool,
+    /// It is a constant that an edge passes. That takes an instruction on the edge, shared or not,
+    /// so it is no use of this one, but this one must still be written.
+    is_passed: bool,
     /// What its users now use.
     successor: Option<ValueId>,
 }
@@ -71,13 +75,20 @@ impl<'a> Ledger<'a> {
                 value.operands.iter().map(|&id| ledger.values[id].class).collect();
             let is_fixed = !ledger.is_pure(value.operator, &operands);
             let uses = value.local.map_or(0, |local| uses[local]);
-            ledger.accounts.push(Account { uses, is_live: true, is_fixed, successor: None });
+            ledger.accounts.push(Account { uses, is_live: true, is_fixed, ..Account::default() });
             ledger.file(id);
         }
         for &copy in &ledger.values.copies {
             let source = ledger.values.by_local[copy].expect("a copy has its source's value");
             let account = &mut ledger.accounts[source.index()];
             account.uses = account.uses + uses[copy] - 1;
+        }
+        let edges = blocks.flow.blocks().flat_map(|block| &blocks.flow.successors[block]);
+        for arg in edges.flat_map(|link| f.each(link.edge, Edge::ARGS)) {
+            if let Some(id) = ledger.values.by_local[arg].filter(|&id| ledger.is_constant(id)) {
+                let account = &mut ledger.accounts[id.index()];
+                (account.uses, account.is_passed) = (account.uses - 1, true);
+            }
         }
         ledger.bury(ledger.values.ids().collect());
         ledger
@@ -115,6 +126,15 @@ impl<'a> Ledger<'a> {
 
     pub fn is_live(&self, value: ValueId) -> bool {
         self.accounts[value.index()].is_live
+    }
+
+    /// Whether it must have an instruction.
+    pub fn is_needed(&self, value: ValueId) -> bool {
+        self.is_live(value) || self.accounts[value.index()].is_passed
+    }
+
+    fn is_constant(&self, value: ValueId) -> bool {
+        self.values[value].operator.value().is_some()
     }
 
     pub fn is_fixed(&self, value: ValueId) -> bool {
@@ -156,12 +176,11 @@ impl<'a> Ledger<'a> {
     /// throughout its block, as it can move up.
     pub fn holder(&self, class: Class, at: Place) -> Option<ValueId> {
         let holders = &self.holders[usize::from(class)];
-        let is_constant = |value: ValueId| self.values[value].operator.value().is_some();
         let is_in_reach = |&value: &ValueId| match self.values[value].place {
             Place { block, .. } if block != at.block => {
                 self.blocks.dominators.dominates(block, at.block)
             }
-            Place { position, .. } => position < at.position || is_constant(value),
+            Place { position, .. } => position < at.position || self.is_constant(value),
         };
         let next = self.position(holders, at);
         let nearest = holders[..next].iter().rev().take(MAX_HOLDERS).chain(holders.get(next));
@@ -218,7 +237,8 @@ impl<'a> Ledger<'a> {
     pub fn forward(&mut self, value: ValueId, successor: ValueId) {
         let account = self.edit(value);
         account.successor = Some(successor);
-        let uses = account.uses;
+        let (uses, is_passed) = (account.uses, std::mem::take(&mut account.is_passed));
+        self.edit(successor).is_passed |= is_passed;
         self.take(successor, uses);
     }
 

@@ -12,7 +12,7 @@ use crate::saturate::values::{Value, ValueId};
 
 /// Says whether anything changed.
 pub fn write(f: &mut Cx<Saturate>, ledger: Ledger<'_>) -> bool {
-    let is_kept = |value| ledger.is_live(value) && ledger.current(value) == value;
+    let is_kept = |value| ledger.is_needed(value) && ledger.current(value) == value;
     if ledger.values.copies.is_empty() && ledger.values.ids().all(is_kept) {
         return false;
     }
@@ -65,7 +65,7 @@ impl Writer<'_> {
         if self.ledger.is_fixed(value) {
             self.insts.push(inst);
         }
-        if current != value && self.ledger.is_live(current) && operator.value().is_none() {
+        if current != value && self.ledger.is_needed(current) && operator.value().is_none() {
             f.remark(inst, |f| match (self.written[current.index()], self.local(current)) {
                 (_, Some(same)) if Some(same) != dest => {
                     format!("`{}` is the same as `{}`", f.show(inst), f.local_name(same))
@@ -84,7 +84,7 @@ impl Writer<'_> {
         let (&Operator::Typed { op, gives, .. }, &Some(mut inst)) = (operator, origin) else {
             return;
         };
-        if !ledger.is_live(value)
+        if !ledger.is_needed(value)
             || ledger.is_fixed(value)
             || place.block != self.block
             || self.written[value.index()].is_some()
