@@ -21,14 +21,16 @@ impl<O: Operator> Pattern<O> {
         variable: &impl Fn(usize) -> T,
         apply: &impl Fn(O, &[T]) -> Option<T>,
     ) -> Option<T> {
-        match self {
-            Self::Variable(number) => Some(variable(*number as usize)),
-            Self::Apply(operator, operands) => {
-                let mut values = SmallVec::<[T; 3]>::new();
-                for operand in operands {
-                    values.push(operand.evaluate(variable, apply)?);
-                }
-                apply(*operator, &values)
+        let (operator, operands) = match self {
+            Self::Variable(number) => return Some(variable(*number as usize)),
+            Self::Apply(operator, operands) => (operator, operands),
+        };
+        let value = |operand: &Self| operand.evaluate(variable, apply);
+        match &operands[..] {
+            [] => apply(*operator, &[]),
+            [a, b] => apply(*operator, &[value(a)?, value(b)?]),
+            _ => {
+                apply(*operator, &operands.iter().map(value).collect::<Option<SmallVec<[T; 3]>>>()?)
             }
         }
     }

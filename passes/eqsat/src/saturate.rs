@@ -89,7 +89,7 @@ impl<O: Operator, F: Facts<O>> Graph<O, F> {
         F: 'r,
     {
         let (mut fired, mut index) = (Vec::new(), Index::default());
-        self.0.rebuild();
+        self.rebuild();
         // These may not be the rules of an earlier call.
         self.0.analysis.touched = self.0.classes().map(|class| class.id).collect();
         let mut was_partial = false;
@@ -108,6 +108,12 @@ impl<O: Operator, F: Facts<O>> Graph<O, F> {
             stop => stop.unwrap_or(Stop::Rounds),
         };
         Summary { stop, fired }
+    }
+
+    /// egg times this for its log, and its clock takes a millisecond to calibrate, so it gets one
+    /// that stands still.
+    fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.0.rebuild());
     }
 
     fn apply<'r>(
@@ -138,7 +144,7 @@ impl<O: Operator, F: Facts<O>> Graph<O, F> {
             }
         }
         if !self.0.analysis.touched.is_empty() {
-            self.0.rebuild();
+            self.rebuild();
         }
         stop
     }

@@ -35,6 +35,7 @@ enum Test<O> {
     Has {
         register: usize,
         operator: O,
+        bit: u64,
         arity: usize,
     },
     Same(usize, usize),
@@ -60,7 +61,8 @@ impl<O: Operator> Matcher<O> {
         while let Some(&pattern) = registers.get(register) {
             match pattern {
                 Pattern::Apply(operator, operands) => {
-                    tests.push(Test::Has { register, operator: *operator, arity: operands.len() });
+                    let (operator, arity) = (*operator, operands.len());
+                    tests.push(Test::Has { register, operator, bit: bit(operator), arity });
                     registers.extend(operands);
                 }
                 Pattern::Variable(number) => match bound.iter().find(|seen| seen.0 == *number) {
@@ -199,8 +201,12 @@ impl<'g, 'r, O: Operator, F: Facts<O>> Search<'g, 'r, O, F> {
                     self.test(rule, rest, is_new || self.entry(self.registers[a]).is_touched);
                 }
             }
-            [Test::Has { register, operator, arity }, ref rest @ ..] => {
-                let &Entry { nodes, is_touched, .. } = self.entry(self.registers[register]);
+            [Test::Has { register, operator, bit, arity }, ref rest @ ..] => {
+                let &Entry { nodes, operators, is_touched, .. } =
+                    self.entry(self.registers[register]);
+                if operators & bit == 0 {
+                    return;
+                }
                 for node in nodes {
                     if self.steps_left == 0 {
                         self.matches.is_partial = true;
@@ -251,8 +257,12 @@ impl<'g, 'r, O: Operator, F: Facts<O>> Search<'g, 'r, O, F> {
             Guard::Known(test, terms) => {
                 let variable = |variable| self.entry(bound(variable)).class.data;
                 let apply = |operator, operands: &[F]| Some(F::of(operator, operands));
-                let facts = terms.iter().filter_map(|term| term.evaluate(&variable, &apply));
-                test(&facts.collect::<SmallVec<[F; 2]>>())
+                let facts = |term: &Pattern<O>| term.evaluate(&variable, &apply);
+                match &terms[..] {
+                    [a] => facts(a).is_some_and(|a| test(&[a])),
+                    [a, b] => facts(a).zip(facts(b)).is_some_and(|(a, b)| test(&[a, b])),
+                    _ => test(&terms.iter().filter_map(facts).collect::<Vec<_>>()),
+                }
             }
             Guard::Computed(term) => {
                 let find = |operator: O, operands: &[Class]| {

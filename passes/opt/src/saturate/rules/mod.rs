@@ -1,5 +1,6 @@
 //! The rules of `saturate`: reading, testing and proving them, and trying them on terms.
 
+mod built_in;
 mod condition;
 mod explore;
 mod instance;
@@ -9,6 +10,7 @@ mod words;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use built_in::{BUILT_IN, sets_named};
 pub use explore::Explorer;
 use filo_eqsat::{Rule, RuleSet, read_rules};
 use filo_ir::{Diagnostic, List, SourceMap};
@@ -21,24 +23,6 @@ pub use trial::test;
 use super::known::Known;
 use super::operator::{Operator, facing_left};
 
-macro_rules! built_in {
-    ($($name:literal),*) => {
-        /// The name and text of each built-in set of rules.
-        pub const BUILT_IN: [(&str, &str); [$($name),*].len()] =
-            [$(($name, include_str!(concat!("../../../rules/", $name, ".ron")))),*];
-    };
-}
-
-built_in!(
-    "arith", "regroup", "divide", "compare", "bounds", "logic", "bits", "strength", "select",
-    "address", "float"
-);
-
-/// The name for every built-in set.
-const ALL: &str = "all";
-
-static READ: LazyLock<[OnceLock<RuleFile>; BUILT_IN.len()]> = LazyLock::new(Default::default);
-
 /// The rules of some files.
 pub(super) struct Rules(Vec<RuleFile>);
 
@@ -47,48 +31,23 @@ type RuleFile = Arc<[Entry]>;
 
 /// Most programs use few of the operations and types, so a rule is compiled when first wanted.
 struct Entry {
-    rule: Rule,
+    rule: LazyLock<Rule, Box<dyn FnOnce() -> Rule + Send>>,
     /// The outermost operation that it matches.
     first: Option<Op>,
     by_type: [OnceLock<Option<Box<Rewrite>>>; Scalar::ALL.len()],
 }
 
-fn file_of(rules: Vec<Rule>) -> RuleFile {
-    let entries = rules.into_iter().map(|rule| {
-        let first = Op::from_name(&rule.from.head).map(|op| facing_left::<()>(op, &mut []));
-        Entry { rule, first, by_type: Default::default() }
-    });
-    entries.collect()
-}
-
-fn built_in(index: usize) -> RuleFile {
-    let read = || {
-        let file = SourceMap::default().add("", BUILT_IN[index].1);
-        file_of(Ron::of_file(&file).and_then(read_rules).expect("the built-in rules are tested"))
-    };
-    Arc::clone(READ[index].get_or_init(read))
+impl Entry {
+    fn new(first: &str, read: impl FnOnce() -> Rule + Send + 'static) -> Self {
+        let first = Op::from_name(first).map(|op| facing_left::<()>(op, &mut []));
+        Self { rule: LazyLock::new(Box::new(read)), first, by_type: Default::default() }
+    }
 }
 
 fn on_trial(value: Ron<'_>) -> Result<RuleFile, Diagnostic> {
     let rules = read_rules(value)?;
     rules.iter().try_for_each(test)?;
-    Ok(file_of(rules))
-}
-
-/// Which of the [`BUILT_IN`] sets a name stands for, or `None` if it is a path.
-pub fn sets_named(name: &str) -> Result<Option<std::ops::Range<usize>>, Diagnostic> {
-    let known = BUILT_IN.map(|(name, _)| name);
-    match known.iter().position(|known| *known == name) {
-        Some(index) => Ok(Some(index..index + 1)),
-        None if name == ALL => Ok(Some(0..known.len())),
-        None if name.contains(['/', '.']) => Ok(None),
-        None => Err(Diagnostic::error(format!("unknown set of rules `{name}`"))
-            .note(format!(
-                "the built-in sets are {} and {ALL}; a path names a file",
-                known.join(", ")
-            ))
-            .suggest(name, known)),
-    }
+    Ok(rules.into_iter().map(|rule| Entry::new(&rule.from.head.clone(), || rule)).collect())
 }
 
 impl OptionValue for Rules {
@@ -102,7 +61,7 @@ impl OptionValue for Rules {
             match sets_named(&entry.parse::<String>()?)
                 .map_err(|error| error.at(entry.span(), ""))?
             {
-                Some(sets) => files.extend(sets.map(built_in)),
+                Some(sets) => files.extend(sets.map(built_in::file)),
                 None => files.push(on_trial(Ron::of_file(&*entry.load(sources)?)?)?),
             }
         }
