@@ -14,7 +14,11 @@ use crate::node::Node;
 use crate::{Class, Facts, Graph, Guard, Operator, Pattern, Rewrite, RuleSet};
 
 /// How many nodes all rules together may look at, to match at one node.
-const STEPS_PER_NODE: u32 = 2048;
+const STEPS_PER_NODE: u32 = 512;
+
+/// How many of an operand's nodes with one operator are tried. A value that much of a function
+/// uses has many users and many forms, and to try them all would take quadratic time.
+const FORMS_PER_OPERAND: usize = 6;
 
 /// How many matches are taken at one node in one round.
 const MATCHES_PER_NODE: usize = 64;
@@ -207,13 +211,17 @@ impl<'g, 'r, O: Operator, F: Facts<O>> Search<'g, 'r, O, F> {
                 if operators & bit == 0 {
                     return;
                 }
-                for node in nodes {
-                    if self.steps_left == 0 {
+                // egg keeps a class's nodes sorted.
+                let nodes = &nodes[nodes.partition_point(|node| node.operator < operator)..];
+                for (tried, node) in
+                    nodes.iter().take_while(|node| node.operator == operator).enumerate()
+                {
+                    if self.steps_left == 0 || tried == FORMS_PER_OPERAND {
                         self.matches.is_partial = true;
                         return;
                     }
                     self.steps_left -= 1;
-                    if node.operator == operator && node.operands.len() == arity {
+                    if node.operands.len() == arity {
                         self.enter(rule, rest, node.operands.iter(), is_new || is_touched);
                         if node.commutes && node.operands[0] != node.operands[1] {
                             self.enter(

@@ -15,8 +15,9 @@ pub(super) struct Check {
     /// Rule files, and built-in sets by name
     #[arg(value_name = "FILE.ron", default_value = "all")]
     rules: Vec<String>,
-    /// How much work Z3 may do on one rule at one type, in millions of its own steps
-    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=4000))]
+    /// How much work Z3 may do on one rule at one type, in millions of its own steps; 8-bit types
+    /// get eight times as much
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..=500))]
     effort: u32,
     /// The Z3 to run
     #[arg(long, value_name = "PROGRAM", default_value = "z3")]
@@ -77,8 +78,12 @@ impl Check {
         };
         let (claims, mut solver) = (claims(rule), Solver::start(&self.z3).map_err(cannot_run)?);
         for claim in &claims {
-            let answer = solver.ask(&claim.script, &claim.variables, self.effort * 1_000_000);
-            match answer.map_err(cannot_run)? {
+            // A proof at some width is worth more than one at the next.
+            let millions = if claim.width <= 8 { self.effort * 8 } else { self.effort };
+            match solver
+                .ask(&claim.script, &claim.variables, millions * 1_000_000)
+                .map_err(cannot_run)?
+            {
                 Answer::Impossible => {}
                 Answer::Example(bits) => {
                     let example = claim.refutation(&bits).ok_or_else(|| {
