@@ -86,8 +86,10 @@ impl Timer {
         let ratios = Ratios::from_iter(ratios);
         heading(&["Programs", "Filo", "`default<O2>`", "Ratio", "Geomean", "Median", "Worst"]);
         println!(
-            "| {} | {all_ours:.0?} | {all_theirs:.0?} | {:.3} | {:.3} | {:.3} | {} |",
+            "| {} | {} ms | {} ms | {:.3} | {:.3} | {:.3} | {} |",
             benchmarks.len(),
+            all_ours.as_millis(),
+            all_theirs.as_millis(),
             all_ours.div_duration_f64(all_theirs),
             ratios.geomean(),
             ratios.median(),
@@ -109,7 +111,10 @@ impl Timer {
                 let time = self.ours(&path, &text)?;
                 let each = time / size as u32;
                 let growth = each.div_duration_f64(*smallest.get_or_insert(each));
-                println!("| {label} | {size} | {time:.0?} | {each:.1?} | {growth:.2} |");
+                println!(
+                    "| {label} | {size} | {} ms | {each:.1?} | {growth:.2} |",
+                    time.as_millis()
+                );
             }
         }
         Ok(())
