@@ -3,6 +3,7 @@
 mod subject;
 mod trial;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use filo_ir::{SourceMap, Stage};
@@ -19,6 +20,8 @@ use crate::generate::{self, Generated};
 pub struct Fuzzer {
     compiler: Toolchain,
     pipelines: Vec<(&'static str, Pipeline)>,
+    /// Those whose steps before LLVM's are another's too, and so need only native runs.
+    repeats: Vec<&'static str>,
     /// One program in this many runs in the native lane too, which takes far longer.
     native_interval: u64,
 }
@@ -40,8 +43,19 @@ impl Fuzzer {
     pub fn new(compiler: Toolchain, native_interval: u64) -> Self {
         let (registry, sources) = (compiler.registry(), SourceMap::default());
         let load = |name| Pipeline::load(name, registry, &sources).expect("it is built in");
-        let pipelines = ["speed", "size", "count"].map(|name| (name, load(name))).into();
-        Self { compiler, pipelines, native_interval }
+        let pipelines = Vec::from(["count", "speed", "size"].map(|name| (name, load(name))));
+        let (mut seen, mut repeats) = (BTreeSet::new(), Vec::new());
+        for (name, pipeline) in &pipelines {
+            let plan =
+                pipeline.prepare::<Cfg, Cfg>(registry, &sources).expect("it takes Bril").plan;
+            let passes = plan.steps.iter().flat_map(|step| step.body.passes());
+            let passes: Vec<_> =
+                passes.map(|pass| (pass.signature.name, pass.options.clone())).collect();
+            if !seen.insert(passes) {
+                repeats.push(*name);
+            }
+        }
+        Self { compiler, pipelines, repeats, native_interval }
     }
 
     /// Tries one program every way, and gives what it does.
@@ -56,10 +70,11 @@ impl Fuzzer {
         })?;
         let pipelines = self.pipelines.iter().map(|&(name, _)| Order::Pipeline(name));
         for order in [self.random_order(seed)].into_iter().chain(pipelines) {
-            let mut routes = vec![Route::Evaluate];
-            if matches!(order, Order::Passes(_) | Order::Pipeline("count")) {
-                routes.push(Route::Export);
-            }
+            let mut routes = match order {
+                Order::Passes(_) | Order::Pipeline("count") => vec![Route::Evaluate, Route::Export],
+                Order::Pipeline(name) if self.repeats.contains(&name) => Vec::new(),
+                Order::Pipeline(_) => vec![Route::Evaluate],
+            };
             if seed.is_multiple_of(self.native_interval) {
                 routes.push(Route::Native);
             }

@@ -1,6 +1,7 @@
 //! One generated program: what it does, and whether it still does that once it is optimised.
 
 use std::any::Any;
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -73,15 +74,15 @@ impl<'a> Subject<'a> {
 
     /// Fails with the first route on which the optimised program does something else.
     pub fn holds(&self, order: &Order, routes: &[Route]) -> Result<(), (Route, String)> {
-        let linear = self.compile(order, Cfg::info(), &mut ());
+        let compiled = LazyCell::new(|| self.compile(order, Cfg::info(), &mut ()));
+        let linear = || compiled.as_deref().map_err(String::clone);
         routes.iter().try_for_each(|&route| {
-            let verdict = match (route, linear.as_deref()) {
-                (Route::Native, _) => self.holds_natively(order),
-                (_, Err(problem)) => Err(problem.clone()),
-                (Route::Evaluate, Ok(ir)) => {
+            let verdict = match route {
+                Route::Evaluate => linear().and_then(|ir| {
                     evaluate(ir, self.arguments, &self.sources).matches(&self.expected)
-                }
-                (Route::Export, Ok(ir)) => self.holds_exported(ir),
+                }),
+                Route::Export => linear().and_then(|ir| self.holds_exported(ir)),
+                Route::Native => self.holds_natively(order),
             };
             verdict.map_err(|problem| (route, problem))
         })
