@@ -161,6 +161,17 @@ impl Binary {
         matches!(self, Eq | Ne | Lt | Le | Gt | Ge | FEq | FNe | FLt | FLe | FGt | FGe)
     }
 
+    /// The comparison that is true where this one is false, if there is one.
+    pub fn negated(self) -> Option<Self> {
+        use Binary::*;
+        let pairs = [(Eq, Ne), (Lt, Ge), (Le, Gt), (FEq, FNe)];
+        pairs
+            .into_iter()
+            .flat_map(|(a, b)| [(a, b), (b, a)])
+            .find(|pair| pair.0 == self)
+            .map(|pair| pair.1)
+    }
+
     /// The operation that gives the same result with its operands swapped, if there is one.
     pub fn swapped(self) -> Option<Self> {
         use Binary::*;

@@ -1,8 +1,8 @@
 //! Reading and editing Ssa, in the ways that several passes share.
 
-use filo_ir::{Id, Item, List, Local, LocalMap};
+use filo_ir::{Id, Item, List, Local, LocalMap, list};
 use filo_ssa::ssa::{Block, Edge, Exit, Function, Inst, Jump};
-use filo_ssa::{BlockIndex, Cfg, Flow, NO_RESULT, Op, Ssa, Value, cfg};
+use filo_ssa::{BlockIndex, Cfg, Flow, Link, NO_RESULT, Op, Ssa, Value, cfg};
 
 /// The instructions of a function, in the order written.
 pub fn instructions(f: &Item<Ssa>) -> impl Iterator<Item = Id<Inst>> {
@@ -41,6 +41,32 @@ pub fn incoming<'a>(
     position: usize,
 ) -> impl Iterator<Item = Local> + 'a {
     flow.predecessors[block].iter().filter_map(move |link| f.nth(link.edge, Edge::ARGS, position))
+}
+
+/// Adds instructions at the end of a block.
+pub fn append(f: &mut Item<Ssa>, block: Id<Block>, more: impl IntoIterator<Item = Id<Inst>>) {
+    let insts = f.each(block, Block::INSTS).chain(more).collect();
+    f.set_field(block, Block::INSTS, insts);
+}
+
+/// Gives a block one more parameter, and each link into it the argument for that.
+pub fn add_parameter(
+    f: &mut Item<Ssa>,
+    block: Id<Block>,
+    param: Local,
+    args: impl IntoIterator<Item = (Link, Local)>,
+) {
+    let params = f.each(block, Block::PARAMS).chain([param]).collect();
+    f.set_field(block, Block::PARAMS, params);
+    for (Link { edge, .. }, arg) in args {
+        let args = f.each(edge, Edge::ARGS).chain([arg]).collect();
+        f.set_field(edge, Edge::ARGS, args);
+    }
+}
+
+/// An instruction that copies a value.
+pub fn copy(dest: Local, source: Local) -> Inst {
+    Inst { dest: Some(dest), op: Op::Copy, args: list![source] }
 }
 
 /// Drops the instructions of a block that `keep` declines.

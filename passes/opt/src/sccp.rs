@@ -16,7 +16,7 @@ use filo_pass::{Cx, FunctionPass, pass};
 use filo_ssa::ssa::{Block, Edge, Exit, Function, Inst, Jump};
 use filo_ssa::{BlockIndex, Dominators, Flow, Link, Op, PerBlock, Ssa, Value};
 
-use crate::edit::{exit_of, remove_unreachable, retain_parameters};
+use crate::edit::{append, exit_of, remove_unreachable, retain_parameters};
 
 /// Finds the values that are constant, and the branches that go one way.
 #[pass(stage = Ssa, scope = function, builds(Jump))]
@@ -66,11 +66,7 @@ impl FunctionPass for Sccp {
             }
         }
         for block in flow.blocks().filter(|&block| !hoisted[block].is_empty()) {
-            let insts = f
-                .each(flow.ids[block], Block::INSTS)
-                .chain(hoisted[block].iter().copied())
-                .collect();
-            f.set_field(flow.ids[block], Block::INSTS, insts);
+            append(f, flow.ids[block], hoisted[block].iter().copied());
         }
         remove_unreachable(f);
         retain_parameters(f, |param| constant(param).is_none());

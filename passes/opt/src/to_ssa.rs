@@ -18,7 +18,7 @@ use filo_pass::{FunctionTranslation, Report, pass};
 use filo_ssa::ssa::{Block, Edge, Function, Inst};
 use filo_ssa::{BlockIndex, Cfg, Dominators, Flow, Op, PerBlock, Ssa};
 
-use crate::edit::with_explicit_flow;
+use crate::edit::{remove_unreachable, with_explicit_flow};
 
 /// Gives every local one definition, with block parameters where values meet.
 #[pass(from = Cfg, to = Ssa, scope = function)]
@@ -32,10 +32,17 @@ impl FunctionTranslation for ToSsa {
 
 pub(crate) fn to_ssa(function: Item<Cfg>) -> Item<Ssa> {
     let mut f = with_explicit_flow(function);
-    let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
-    let merged = merged_variables(&f, &flow, &dominators);
-    Renamer::default().rename(&mut f, &flow, &dominators, &merged);
+    repair(&mut f);
     f
+}
+
+/// Restores SSA form. So a pass may copy blocks as they are, redirect edges and assign a local
+/// twice, and call this when it has finished.
+pub(crate) fn repair(f: &mut Item<Ssa>) {
+    remove_unreachable(f);
+    let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
+    let merged = merged_variables(f, &flow, &dominators);
+    Renamer::default().rename(f, &flow, &dominators, &merged);
 }
 
 #[derive(Clone, Default)]
@@ -58,6 +65,8 @@ fn variables(f: &Item<Ssa>, flow: &Flow) -> Vec<(Local, Variable)> {
                 read_in.push(block);
             }
         };
+        f.each(flow.ids[block], Block::PARAMS)
+            .for_each(|param| table[param].assigned_in.push(block));
         for inst in f.each(flow.ids[block], Block::INSTS) {
             f.each(inst, Inst::ARGS).for_each(|arg| read(&mut table, arg));
             if let Some(dest) = f
@@ -154,9 +163,12 @@ impl Renamer {
             {
                 self.current[variable] = older;
             }
-            let Block { insts, exit, .. } = f.get(flow.ids[block]);
-            let params =
-                merged[block].iter().map(|&variable| self.define(f, variable, block)).collect();
+            let Block { params, insts, exit, .. } = f.get(flow.ids[block]);
+            let params = params
+                .iter()
+                .chain(&merged[block])
+                .map(|&variable| self.define(f, variable, block))
+                .collect();
             f.set_field(flow.ids[block], Block::PARAMS, params);
             for inst in insts {
                 let Inst { dest, op, args } = f.get(inst);
@@ -167,9 +179,10 @@ impl Renamer {
                     f.set(inst, Inst { dest: new_dest, op: new_op, args: new_args });
                 }
             }
-            flow.successors[block]
-                .iter()
-                .for_each(|link| f.set_field(link.edge, Edge::ARGS, merged[link.to].clone()));
+            for link in flow.successors[block].iter().filter(|link| !merged[link.to].is_empty()) {
+                let args = f.each(link.edge, Edge::ARGS).chain(merged[link.to].iter().copied());
+                f.set_field(link.edge, Edge::ARGS, args.collect());
+            }
             let mut uses = List::new();
             f.for_each_use(exit, |variable| uses.push(variable));
             uses.into_iter().for_each(|variable| _ = self.read(f, variable));

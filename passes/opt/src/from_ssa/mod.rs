@@ -16,12 +16,12 @@ mod lives;
 mod moves;
 mod undefined;
 
-use filo_ir::{Id, Item, List, Local};
+use filo_ir::{Id, Item, List, Local, LocalMap};
 use filo_pass::{FunctionTranslation, Report, pass};
 use filo_ssa::ssa::{Block, Edge, Function, Inst, Jump};
-use filo_ssa::{Cfg, Flow, Link, Op, Ssa};
+use filo_ssa::{Cfg, Flow, Link, Op, Ssa, Value};
 
-use crate::edit::{retain_instructions, with_fall_through};
+use crate::edit::{append, constants, retain_instructions, use_counts, with_fall_through};
 use coalesce::Variables;
 use undefined::Undefined;
 
@@ -56,8 +56,12 @@ impl FunctionTranslation for FromSsa {
             (variables, transfers) = (Variables::coalesce(&f, &all), all);
         }
 
+        let constants = constants(&f);
         rename(&mut f, &flow, &variables);
-        copy_on_edges(&mut f, &flow, &transfers, &variables);
+        copy_on_edges(&mut f, &flow, &transfers, &variables, &constants);
+        if transfers.iter().any(|transfer| constants[transfer.arg].is_some()) {
+            remove_unread_constants(&mut f);
+        }
         undefined.remove_unused(&mut f);
         Some(with_fall_through(f))
     }
@@ -84,21 +88,37 @@ fn rename(f: &mut Item<Ssa>, flow: &Flow, variables: &Variables) {
     }
 }
 
-fn copy_on_edges(f: &mut Item<Ssa>, flow: &Flow, transfers: &[Transfer], variables: &Variables) {
+fn copy_on_edges(
+    f: &mut Item<Ssa>,
+    flow: &Flow,
+    transfers: &[Transfer],
+    variables: &Variables,
+    constants: &LocalMap<Option<Value>>,
+) {
     let mut bridges = flow.table(List::<Id<Block>>::new());
     for on_edge in transfers.chunk_by(|a, b| a.link.edge == b.link.edge) {
         let Link { from, to, edge } = on_edge[0].link;
-        let pairs = on_edge
-            .iter()
-            .map(|transfer| (variables.of(transfer.param), variables.of(transfer.arg)));
+        let ends = |transfer: &Transfer| (variables.of(transfer.param), variables.of(transfer.arg));
+        let varying = on_edge.iter().filter(|transfer| constants[transfer.arg].is_none());
         let span = f.span(edge);
-        let copies = moves::in_sequence(f.at(span), pairs);
+        let mut copies = moves::in_sequence(f.at(span), varying.map(ends));
+        // Making a constant again costs what copying it does, and may leave the first unread.
+        for transfer in on_edge {
+            if let (Some(value), (dest, source)) = (constants[transfer.arg], ends(transfer))
+                && dest != source
+            {
+                copies.push(f.add(Inst {
+                    dest: Some(dest),
+                    op: Op::Const(value),
+                    args: List::new(),
+                }));
+            }
+        }
         if copies.is_empty() {
             continue;
         }
         if flow.successors[from].len() == 1 {
-            let insts = f.each(flow.ids[from], Block::INSTS).chain(copies).collect();
-            f.set_field(flow.ids[from], Block::INSTS, insts);
+            append(f, flow.ids[from], copies);
         } else {
             let (label, onward) = (f.fresh_label("edge"), f.copy(edge));
             let exit = f.add(Jump { to: onward });
@@ -115,4 +135,14 @@ fn copy_on_edges(f: &mut Item<Ssa>, flow: &Flow, transfers: &[Transfer], variabl
         .blocks()
         .flat_map(|block| std::iter::once(flow.ids[block]).chain(bridges[block].iter().copied()));
     f.set_field(f.root(), Function::BLOCKS, blocks.collect());
+}
+
+fn remove_unread_constants(f: &mut Item<Ssa>) {
+    let uses = use_counts(f);
+    for block in f.field(f.root(), Function::BLOCKS) {
+        retain_instructions(f, block, |f, inst| match f.get(inst) {
+            Inst { dest: Some(dest), op: Op::Const(_), .. } => uses[dest] > 0,
+            _ => true,
+        });
+    }
 }
