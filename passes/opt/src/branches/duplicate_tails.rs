@@ -27,6 +27,9 @@ pub struct DuplicateTails {
     /// The largest block to copy, in instructions.
     #[default(6)]
     size: usize,
+    /// Whether to copy a loop's latch, which saves jumps but hides the loop's shape from LLVM.
+    #[default(true)]
+    latches: bool,
     /// How much the program may grow.
     #[default((percent: 10, plus: 20))]
     growth: Growth,
@@ -43,7 +46,8 @@ impl ProgramPass for DuplicateTails {
             for join in joins {
                 let (links, size) = (&flow.predecessors[join], block_size(f, flow.ids[join]));
                 let leads_on = flow.successors[join].len() == 1;
-                if size > self.size || leads_on || loops.is_header(join) {
+                let is_latch = flow.successors[join].iter().any(|link| loops.latches[link.to].contains(&join));
+                if size > self.size || leads_on || loops.is_header(join) || (is_latch && !self.latches) {
                     continue;
                 }
                 // The last way in keeps the block itself.

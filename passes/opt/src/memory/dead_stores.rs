@@ -6,8 +6,7 @@
 //! ```
 //!
 //! A store is dead if its block goes on to overwrite or free its place before anything may read it.
-//! Memory that the function keeps to itself and never reads loses all its stores and its `free`, and
-//! `dce` then takes the allocation.
+//! Memory that the function keeps to itself and never reads goes altogether.
 
 use filo_ir::{Local, LocalMap};
 use filo_pass::{Cx, FunctionPass, pass};
@@ -35,6 +34,7 @@ impl FunctionPass for DeadStores {
                 is_read[aliases.place(f, from).root] = true;
             }
         }
+        let is_unread = |root| aliases.is_private(root) && !is_read[root];
         for block in f.field(f.root(), Function::BLOCKS) {
             let (mut overwritten, mut freed) = (Vec::<Place>::new(), Vec::<Local>::new());
             let mut insts = f.field(block, Block::INSTS);
@@ -43,10 +43,11 @@ impl FunctionPass for DeadStores {
                 let inst = f.get(id);
                 overwritten.retain(|place| !aliases.may_read(f, &inst, place));
                 freed.retain(|&root| !aliases.may_read_within(f, &inst, root));
-                let (Op::Store | Op::Move | Op::Free) = inst.op else { return true };
+                let (Op::Store | Op::Move | Op::Free) = inst.op else {
+                    return inst.dest.is_none_or(|dest| !is_unread(aliases.place(f, dest).root));
+                };
                 let place = aliases.place(f, inst.args[0]);
-                let is_unread = aliases.is_private(place.root) && !is_read[place.root];
-                let is_dead = is_unread
+                let is_dead = is_unread(place.root)
                     || (inst.op != Op::Free
                         && (overwritten.contains(&place) || freed.contains(&place.root)));
                 match inst.op {
