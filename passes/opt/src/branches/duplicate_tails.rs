@@ -31,7 +31,7 @@ pub struct DuplicateTails {
     #[default(true)]
     latches: bool,
     /// How much the program may grow.
-    #[default((percent: 10, plus: 20))]
+    #[default((percent: 5, plus: 15))]
     growth: Growth,
 }
 
@@ -46,8 +46,13 @@ impl ProgramPass for DuplicateTails {
             for join in joins {
                 let (links, size) = (&flow.predecessors[join], block_size(f, flow.ids[join]));
                 let leads_on = flow.successors[join].len() == 1;
-                let is_latch = flow.successors[join].iter().any(|link| loops.latches[link.to].contains(&join));
-                if size > self.size || leads_on || loops.is_header(join) || (is_latch && !self.latches) {
+                let is_latch =
+                    flow.successors[join].iter().any(|link| loops.latches[link.to].contains(&join));
+                if size > self.size
+                    || leads_on
+                    || loops.is_header(join)
+                    || (is_latch && !self.latches)
+                {
                     continue;
                 }
                 // The last way in keeps the block itself.

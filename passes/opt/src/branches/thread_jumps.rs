@@ -31,7 +31,7 @@ pub struct ThreadJumps {
     #[default(10)]
     size: usize,
     /// How much the program may grow.
-    #[default((percent: 5, plus: 15))]
+    #[default((percent: 3, plus: 10))]
     growth: Growth,
 }
 

@@ -35,7 +35,7 @@ pub struct Inline {
     #[default(0)]
     recursion: u8,
     /// How much the program may grow.
-    #[default((percent: 40, plus: 60))]
+    #[default((percent: 30, plus: 50))]
     growth: Growth,
 }
 

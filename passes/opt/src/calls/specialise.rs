@@ -27,7 +27,7 @@ pub struct Specialise {
     #[default(60)]
     size: usize,
     /// How much the program may grow.
-    #[default((percent: 10, plus: 30))]
+    #[default((percent: 5, plus: 20))]
     growth: Growth,
 }
 

@@ -12,8 +12,8 @@
 //! Newton's forward differences. That is exact in wrapping arithmetic too. The loop stays, for when
 //! the number of rounds does not fit its type.
 
-use filo_ir::{Item, List, Local};
-use filo_pass::{Cx, FunctionPass, pass};
+use filo_ir::{Item, List, Local, Program};
+use filo_pass::{ProgramPass, Report, pass};
 use filo_ssa::ssa::{Block, Branch, Edge, Inst, Jump};
 use filo_ssa::{Binary, Op, Scalar, Ssa};
 use rustc_hash::FxHashMap;
@@ -23,91 +23,102 @@ use crate::analysis::{Counter, Shape};
 use crate::blocks::NewBlocks;
 use crate::code::Code;
 use crate::edit::copy;
+use crate::growth::{Budget, Growth};
 
 const MAX_DEGREE: usize = 3;
 
 /// The largest loop to consider, as it is copied for each degree.
 const MAX_SIZE: usize = 16;
 
+/// About what checking the number of rounds takes.
+const GUARD: usize = 8;
+
 /// Multiplying by this divides a multiple of three by three, at any width up to 64 bits.
 const THIRD: i128 = 0xAAAA_AAAA_AAAA_AAAB;
 
 /// Computes the results of a loop that sums polynomials without running it.
-#[pass(stage = Ssa, scope = function, builds(Jump, Branch))]
-pub struct ClosedForms;
+#[pass(stage = Ssa, scope = program, builds(Jump, Branch))]
+pub struct ClosedForms {
+    /// How much the program may grow.
+    #[default((percent: 5, plus: 60))]
+    growth: Growth,
+}
 
-impl FunctionPass for ClosedForms {
-    fn run(&self, f: &mut Cx<Self>) {
-        let Some(nest) = Nest::of(f) else { return };
-        let (mut outputs, mut new) = (nest.outputs(f), NewBlocks::new(&nest.flow));
-        for shape in nest.shapes().filter(|shape| shape.header == shape.back.from) {
-            let (header, results) = (nest.flow.ids[shape.header], &mut outputs[shape.header]);
-            let Some(counter) = nest.counter(f, shape).filter(|it| it.step.abs() == 1) else {
-                continue;
-            };
-            let body: Vec<_> = nest.instructions(f, shape).collect();
-            if body.len() > MAX_SIZE
-                || !body.iter().all(|inst| nest.definitions.can_speculate(inst))
-            {
-                continue;
-            }
-            results.extend(
-                f.each(counter.exit.edge, Edge::ARGS).filter(|&arg| !nest.is_invariant(shape, arg)),
-            );
-            let degrees = degrees(f, &nest, shape, &body, counter.ty);
-            let Some(results) =
-                results.iter().map(|it| Some((*it, *degrees.get(it)?))).collect::<Option<Vec<_>>>()
-            else {
-                continue;
-            };
-            f.remark(header, |_| "this loop has a closed form".into());
-
-            let (preheader, span) = (nest.flow.ids[shape.entry.from], f.span(header));
-            let mut code = Code::new(f.at(span), "rounds");
-            let (last, is_sound) = last_round(&mut code, &counter);
-            code.append_to(preheader);
-            let to = f.copy(counter.exit.edge);
-            let exit = f.add(Jump { to });
-            let closed = new.add(f, shape.entry.from, "closed", List::new(), exit);
-            let then = f.add(Edge { label: f.field(closed, Block::LABEL), args: List::new() });
-            f.set(
-                f.field(preheader, Block::EXIT),
-                Branch { test: is_sound, then, otherwise: shape.entry.edge },
-            );
-
-            let (carried, mut code) = (shape.carried(f, &nest.flow), Code::new(f, "term"));
-            let highest = results.iter().map(|(_, degree)| *degree).max().unwrap_or(0);
-            let mut values: FxHashMap<_, _> =
-                carried.iter().map(|it| (it.param, it.first)).collect();
-            let mut rounds = Vec::new();
-            for _ in 0..=highest {
-                for Inst { dest, op, args } in
-                    body.iter().filter(|it| it.dest.is_some_and(|dest| degrees.contains_key(&dest)))
-                {
-                    let args: List<_> =
-                        args.iter().map(|arg| *values.get(arg).unwrap_or(arg)).collect();
-                    values
-                        .extend(dest.map(|dest| (dest, code.value(counter.ty.into(), *op, &args))));
-                }
-                let next = carried
-                    .iter()
-                    .map(|it| (it.param, *values.get(&it.next).unwrap_or(&it.next)))
-                    .collect();
-                rounds.push(std::mem::replace(&mut values, next));
-            }
-            let choices = binomials(&mut code, last, counter.ty);
-            for (result, degree) in results {
-                let value = newton(
-                    &mut code,
-                    rounds[..=degree].iter().map(|round| round[&result]).collect(),
-                    &choices,
-                );
-                code.push(copy(result, value));
-            }
-            code.append_to(closed);
-        }
-        new.insert_and_repair(f);
+impl ProgramPass for ClosedForms {
+    fn run(&self, program: &mut Program<Ssa>, report: &mut Report<'_>) {
+        self.growth.share(program, report, close);
     }
+}
+
+fn close(f: &mut Item<Ssa>, budget: &mut Budget<'_, '_>) {
+    let Some(nest) = Nest::of(f) else { return };
+    let (mut outputs, mut new) = (nest.outputs(f), NewBlocks::new(&nest.flow));
+    for shape in nest.shapes().filter(|shape| shape.header == shape.back.from) {
+        let (header, results) = (nest.flow.ids[shape.header], &mut outputs[shape.header]);
+        let Some(counter) = nest.counter(f, shape).filter(|it| it.step.abs() == 1) else {
+            continue;
+        };
+        let body: Vec<_> = nest.instructions(f, shape).collect();
+        if body.len() > MAX_SIZE || !body.iter().all(|inst| nest.definitions.can_speculate(inst)) {
+            continue;
+        }
+        results.extend(
+            f.each(counter.exit.edge, Edge::ARGS).filter(|&arg| !nest.is_invariant(shape, arg)),
+        );
+        let degrees = degrees(f, &nest, shape, &body, counter.ty);
+        let Some(results) =
+            results.iter().map(|it| Some((*it, *degrees.get(it)?))).collect::<Option<Vec<_>>>()
+        else {
+            continue;
+        };
+        let highest = results.iter().map(|(_, degree)| *degree).max().unwrap_or(0);
+        if !budget.spend(GUARD + highest * (body.len() + 3 * results.len())) {
+            continue;
+        }
+        budget.remark(f, header, || "this loop has a closed form".into());
+
+        let (preheader, span) = (nest.flow.ids[shape.entry.from], f.span(header));
+        let mut code = Code::new(f.at(span), "rounds");
+        let (last, is_sound) = last_round(&mut code, &counter);
+        code.append_to(preheader);
+        let to = f.copy(counter.exit.edge);
+        let exit = f.add(Jump { to });
+        let closed = new.add(f, shape.entry.from, "closed", List::new(), exit);
+        let then = f.add(Edge { label: f.field(closed, Block::LABEL), args: List::new() });
+        f.set(
+            f.field(preheader, Block::EXIT),
+            Branch { test: is_sound, then, otherwise: shape.entry.edge },
+        );
+
+        let (carried, mut code) = (shape.carried(f, &nest.flow), Code::new(f, "term"));
+        let mut values: FxHashMap<_, _> = carried.iter().map(|it| (it.param, it.first)).collect();
+        let mut rounds = Vec::new();
+        for _ in 0..=highest {
+            for Inst { dest, op, args } in
+                body.iter().filter(|it| it.dest.is_some_and(|dest| degrees.contains_key(&dest)))
+            {
+                let args: List<_> =
+                    args.iter().map(|arg| *values.get(arg).unwrap_or(arg)).collect();
+                values.extend(dest.map(|dest| (dest, code.value(counter.ty.into(), *op, &args))));
+            }
+            let next = carried
+                .iter()
+                .map(|it| (it.param, *values.get(&it.next).unwrap_or(&it.next)))
+                .collect();
+            rounds.push(std::mem::replace(&mut values, next));
+        }
+        let choices = binomials(&mut code, last, counter.ty);
+        for (result, degree) in results {
+            let value = newton(
+                &mut code,
+                rounds[..=degree].iter().map(|round| round[&result]).collect(),
+                &choices,
+            );
+            code.push(copy(result, value));
+        }
+        code.append_to(closed);
+    }
+    new.insert_and_repair(f);
 }
 
 /// The degree of each value of the loop that is a polynomial.

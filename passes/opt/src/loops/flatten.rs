@@ -34,7 +34,7 @@ pub struct FlattenLoops {
     #[default(120)]
     size: usize,
     /// How much the program may grow.
-    #[default((percent: 25, plus: 60))]
+    #[default((percent: 15, plus: 50))]
     growth: Growth,
 }
 
@@ -46,11 +46,16 @@ impl ProgramPass for FlattenLoops {
             for shape in nest.innermost() {
                 let Some(counter) = nest.counter(f, shape) else { continue };
                 let Some(rounds) = rounds(&nest, &counter, self.rounds.into()) else { continue };
-                let (blocks, size) = (nest.blocks(shape), rounds * unfolded(f, &nest, shape, &counter));
-                if size > self.size || !budget.spend(size.saturating_sub(region_size(f, flow, blocks))) {
+                let (blocks, size) =
+                    (nest.blocks(shape), rounds * unfolded(f, &nest, shape, &counter));
+                if size > self.size
+                    || !budget.spend(size.saturating_sub(region_size(f, flow, blocks)))
+                {
                     continue;
                 }
-                budget.remark(f, flow.ids[shape.header], || format!("this loop's {rounds} rounds became straight code"));
+                budget.remark(f, flow.ids[shape.header], || {
+                    format!("this loop's {rounds} rounds became straight code")
+                });
                 let mut way_in = shape.entry.edge;
                 for _ in 1..rounds {
                     let copies = new.copy(f, blocks, shape.entry.from);
@@ -71,7 +76,10 @@ impl ProgramPass for FlattenLoops {
 
 /// How many rounds a counter allows, if that is known and at most `most`.
 fn rounds(nest: &Nest, counter: &Counter, most: usize) -> Option<usize> {
-    let (first, bound) = (nest.definitions.integer(counter.variable.first)?, nest.definitions.constant(counter.bound)?);
+    let (first, bound) = (
+        nest.definitions.integer(counter.variable.first)?,
+        nest.definitions.constant(counter.bound)?,
+    );
     (1..=most).find(|&round| {
         let steps = round - usize::from(!counter.tests_next);
         let tested = Value::new(counter.ty, (first + steps as i128 * counter.step) as u64);
@@ -84,7 +92,8 @@ fn unfolded(f: &Item<Ssa>, nest: &Nest, shape: Shape, counter: &Counter) -> usiz
     let mut folded = FxHashSet::from_iter([counter.variable.param]);
     let staying = nest.instructions(f, shape).filter(|inst| {
         let is_known = |&arg| folded.contains(&arg) || nest.definitions.constant(arg).is_some();
-        let folds = matches!(inst.op.effect(), Effect::Pure | Effect::MayTrap) && inst.args.iter().all(is_known);
+        let folds = matches!(inst.op.effect(), Effect::Pure | Effect::MayTrap)
+            && inst.args.iter().all(is_known);
         folded.extend(inst.dest.filter(|_| folds));
         !folds
     });

@@ -39,8 +39,11 @@ pub struct Unroll {
     /// The most instructions that the copies of one loop may have.
     #[default(64)]
     size: usize,
+    /// Whether to unroll where the number of rounds is unknown, which costs a short loop a few tests.
+    #[default(true)]
+    speculate: bool,
     /// How much the program may grow.
-    #[default((percent: 25, plus: 50))]
+    #[default((percent: 15, plus: 40))]
     growth: Growth,
 }
 
@@ -60,7 +63,7 @@ impl ProgramPass for Unroll {
                     .definitions
                     .integer(counter.variable.first)
                     .zip(nest.definitions.integer(counter.bound));
-                let is_short = ends.is_some_and(|(first, bound)| {
+                let is_short = ends.map_or(!self.speculate, |(first, bound)| {
                     (bound - first) / counter.step < 2 * times as i128
                 });
                 if times > 1 && !is_short && budget.spend(times * size.saturating_sub(2) + SETUP) {

@@ -26,7 +26,7 @@ pub struct Unswitch {
     #[default(40)]
     size: usize,
     /// How much the program may grow.
-    #[default((percent: 10, plus: 25))]
+    #[default((percent: 5, plus: 20))]
     growth: Growth,
 }
 
