@@ -123,6 +123,11 @@ impl Interval {
                 low: self.low.clamp(1 - other.high, 0),
                 high: self.high.clamp(0, other.high - 1),
             }),
+            Binary::And | Binary::Or
+                if let (Some(a), Some(b)) = (self.single(), other.single()) =>
+            {
+                Some(Self::only(if op == Binary::And { a & b } else { a | b }))
+            }
             Binary::And if self.low >= 0 || other.low >= 0 => {
                 let natural = [self, other].into_iter().filter(|it| it.low >= 0);
                 Some(Self { low: 0, high: natural.map(|it| it.high).min()? })
