@@ -4,12 +4,12 @@ use std::ops::{Index, IndexMut};
 
 use filo_eqsat::Class;
 use filo_ir::{Id, Item, List, Local, LocalMap};
-use filo_ssa::ssa::{Block, Edge, Inst};
+use filo_ssa::ssa::{Block, Inst};
 use filo_ssa::{BlockIndex, Dominators, Flow, Loops, Op, Scalar, Ssa, Type};
 
 use super::Graph;
 use super::operator::{ADDRESS, Operator, facing_left, suits_rules};
-use crate::edit::instructions;
+use crate::analysis::Definitions;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueId(u32);
@@ -68,7 +68,7 @@ impl Values {
         let (flow, dominators, loops) =
             (f.analysis::<Flow>(), f.analysis::<Dominators>(), f.analysis::<Loops>());
         let (mut graph, mut values) = (Graph::default(), Self::default());
-        let may_be_undef = reached_by_undef(f, &flow);
+        let definitions = f.analysis::<Definitions>();
         let (mut places, mut ranks) = (LocalMap::<Place>::default(), flow.table(1));
         for &block in &dominators.preorder {
             let parent = dominators.parent[block];
@@ -80,8 +80,8 @@ impl Values {
                 place.position += 1;
                 let Inst { dest: Some(dest), op, mut args } = f.get(inst) else { continue };
                 places[dest] = place;
-                // To use such a value anywhere new could be an error.
-                if args.iter().any(|&arg| may_be_undef[arg]) {
+                // To use a value that may be `undef` anywhere new could be an error.
+                if !args.iter().all(|&arg| definitions.is_sure(arg)) {
                     continue;
                 }
                 let Some(operator) = operator(f, dest, op, &mut args) else { continue };
@@ -166,28 +166,4 @@ fn operator(f: &Item<Ssa>, dest: Local, op: Op, args: &mut [Local]) -> Option<Op
         _ => false,
     };
     is_arithmetic.then(|| Operator::Typed { op: facing_left(op, args), on, gives })
-}
-
-fn reached_by_undef(f: &Item<Ssa>, flow: &Flow) -> LocalMap<bool> {
-    let undefs = instructions(f).filter(|&inst| f.field(inst, Inst::OP) == Op::Undef);
-    let mut pending: Vec<_> = undefs.filter_map(|inst| f.field(inst, Inst::DEST)).collect();
-    let (mut reached, mut onward) = (LocalMap::default(), LocalMap::<List<Local>>::default());
-    if pending.is_empty() {
-        return reached;
-    }
-    for link in flow.blocks().flat_map(|block| &flow.successors[block]) {
-        let params = f.each(flow.ids[link.to], Block::PARAMS);
-        f.each(link.edge, Edge::ARGS).zip(params).for_each(|(arg, param)| onward[arg].push(param));
-    }
-    for Inst { dest, op, args } in instructions(f).map(|inst| f.get(inst)) {
-        if op == Op::Copy {
-            onward[args[0]].extend(dest);
-        }
-    }
-    while let Some(local) = pending.pop() {
-        if !std::mem::replace(&mut reached[local], true) {
-            pending.extend(&onward[local]);
-        }
-    }
-    reached
 }
