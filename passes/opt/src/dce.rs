@@ -7,59 +7,58 @@
 //!   jump .loop(i, more)
 //! ```
 //!
-//! A value is live only if an effect or an exit needs it, so dead cycles go too. Branches stay, as
-//! a loop may not end, and so does a division unless its divisor is a constant other than zero.
+//! A value is live only if an effect or an exit needs it, so dead cycles go too. With `branches`, a
+//! branch is live only if it decides what live code runs next. Cycles stay, as they may not end, and
+//! so does a division unless its divisor is a constant other than zero.
 
 use filo_ir::{Id, Item, Local, LocalMap};
 use filo_pass::{Cx, FunctionPass, pass};
-use filo_ssa::ssa::{Block, Exit, Inst};
-use filo_ssa::{BlockIndex, Effect, Flow, Op, Ssa, Value};
+use filo_ssa::ssa::{Block, Exit, Inst, Jump};
+use filo_ssa::{BlockIndex, Effect, Flow, Op, PerBlock, Ssa, Value};
 
-use crate::edit::{constants, exit_of, incoming, retain_instructions, retain_parameters};
+use crate::blocks::decide;
+use crate::edit::{
+    constants, incoming, remove_unreachable, retain_instructions, retain_parameters,
+};
 
-/// Removes instructions and block parameters whose values nothing needs.
-#[pass(stage = Ssa, scope = function)]
-pub struct Dce;
+/// Live branches are found in rounds. After this many, all are taken to be live.
+const MAX_ROUNDS: usize = 8;
+
+/// Removes instructions, block parameters and branches that nothing needs.
+#[pass(stage = Ssa, scope = function, builds(Jump))]
+pub struct Dce {
+    /// Whether to be aggressive, and take a branch to be dead until it is shown to matter.
+    #[default(false)]
+    branches: bool,
+}
 
 #[derive(Clone, Copy)]
 enum Definition {
-    Inst(Id<Inst>),
+    Inst(BlockIndex, Id<Inst>),
     Param(BlockIndex, usize),
+}
+
+struct Marks<'a> {
+    f: &'a Item<Ssa>,
+    flow: &'a Flow,
+    /// Whatever still has a definition here is dead so far.
+    definitions: LocalMap<Option<Definition>>,
+    /// The test of each branch that is dead so far.
+    tests: PerBlock<Option<Local>>,
+    /// Whether it matters that a block runs.
+    matters: PerBlock<bool>,
+    needed: Vec<Local>,
 }
 
 impl FunctionPass for Dce {
     fn run(&self, f: &mut Cx<Self>) {
         let (flow, constants) = (f.analysis::<Flow>(), constants(f));
-        let mut definitions = LocalMap::filled(None);
-        let mut needed: Vec<Local> = Vec::new();
-        for block in flow.blocks() {
-            for (position, param) in f.each(flow.ids[block], Block::PARAMS).enumerate() {
-                definitions[param] = Some(Definition::Param(block, position));
-            }
-            for inst in f.each(flow.ids[block], Block::INSTS) {
-                if must_run(f, inst, &constants) {
-                    needed.extend(f.each(inst, Inst::ARGS));
-                } else if let Some(dest) = f.field(inst, Inst::DEST) {
-                    definitions[dest] = Some(Definition::Inst(inst));
-                }
-            }
-            match exit_of(f, flow.ids[block]) {
-                Exit::Branch { test, .. } => needed.push(test),
-                Exit::Return { value } => needed.extend(value),
-                Exit::TailCall { args, .. } => needed.extend(args),
-                Exit::Jump { .. } | Exit::Trap { .. } => {}
-            }
+        let mut marks = Marks::new(f, &flow, &constants);
+        if !(self.branches && (0..MAX_ROUNDS).any(|_| marks.settle_branches())) {
+            flow.blocks().for_each(|block| marks.keep_branch(block));
+            marks.follow_values();
         }
-        // Whatever still has a definition after this is dead.
-        while let Some(local) = needed.pop() {
-            match definitions[local].take() {
-                Some(Definition::Inst(inst)) => needed.extend(f.each(inst, Inst::ARGS)),
-                Some(Definition::Param(block, position)) => {
-                    needed.extend(incoming(f, &flow, block, position))
-                }
-                None => {}
-            }
-        }
+        let Marks { definitions, tests, .. } = marks;
 
         let is_live = |local| definitions[local].is_none();
         let mut removed = 0;
@@ -73,11 +72,87 @@ impl FunctionPass for Dce {
             });
         }
         retain_parameters(f, is_live);
+        for block in flow.blocks().filter(|&block| tests[block].is_some()) {
+            f.remark(f.field(flow.ids[block], Block::EXIT), |_| {
+                "this branch decides nothing".into()
+            });
+            decide(f, flow.ids[block], flow.successors[block][0].edge);
+        }
+        if self.branches {
+            remove_unreachable(f);
+        }
         if removed > 0 {
             f.remark(f.root(), |_| {
                 format!("removed {removed} dead instruction{}", if removed == 1 { "" } else { "s" })
             });
         }
+    }
+}
+
+impl<'a> Marks<'a> {
+    fn new(f: &'a Item<Ssa>, flow: &'a Flow, constants: &LocalMap<Option<Value>>) -> Self {
+        let (tests, matters) = (flow.table(None), flow.table(false));
+        let mut marks =
+            Self { f, flow, definitions: LocalMap::default(), tests, matters, needed: Vec::new() };
+        for block in flow.blocks() {
+            for (position, param) in f.each(flow.ids[block], Block::PARAMS).enumerate() {
+                marks.definitions[param] = Some(Definition::Param(block, position));
+            }
+            for inst in f.each(flow.ids[block], Block::INSTS) {
+                if must_run(f, inst, constants) {
+                    marks.needed.extend(f.each(inst, Inst::ARGS));
+                    marks.matters[block] = true;
+                } else if let Some(dest) = f.field(inst, Inst::DEST) {
+                    marks.definitions[dest] = Some(Definition::Inst(block, inst));
+                }
+            }
+            let exit = f.field(flow.ids[block], Block::EXIT);
+            match f.get(exit) {
+                Exit::Branch { test, .. } => marks.tests[block] = Some(test),
+                Exit::Jump { .. } => {}
+                _ => f.for_each_use(exit, |local| marks.needed.push(local)),
+            }
+        }
+        marks
+    }
+
+    fn keep_branch(&mut self, block: BlockIndex) {
+        self.matters[block] = true;
+        self.needed.extend(self.tests[block].take());
+    }
+
+    fn follow_values(&mut self) {
+        let (f, flow) = (self.f, self.flow);
+        while let Some(local) = self.needed.pop() {
+            match self.definitions[local].take() {
+                Some(Definition::Inst(block, inst)) => {
+                    self.matters[block] = true;
+                    self.needed.extend(f.each(inst, Inst::ARGS));
+                }
+                Some(Definition::Param(block, position)) => {
+                    flow.predecessors[block].iter().for_each(|link| self.keep_branch(link.from));
+                    self.needed.extend(incoming(f, flow, block, position));
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Keeps each branch whose ways lead first to different blocks that matter, or backwards. Says
+    /// whether that needed no new test.
+    fn settle_branches(&mut self) -> bool {
+        self.follow_values();
+        let (flow, mut next) = (self.flow, self.flow.table(None));
+        for &block in flow.order.iter().rev() {
+            let mut ways = flow.successors[block].iter().map(|link| next[link.to]);
+            let only =
+                ways.next().flatten().filter(|&first| ways.all(|other| other == Some(first)));
+            if only.is_none() {
+                self.keep_branch(block);
+            }
+            next[block] = only.filter(|_| !self.matters[block]).or(Some(block));
+        }
+        self.needed.is_empty()
     }
 }
 
