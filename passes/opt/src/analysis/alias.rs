@@ -6,7 +6,7 @@
 
 use filo_ir::{Analysis, Item, Local, LocalMap};
 use filo_ssa::ssa::{Block, Function, Inst};
-use filo_ssa::{Binary, Effect, Flow, Op, Ssa, Type};
+use filo_ssa::{Effect, Flow, Op, Ssa, Type};
 
 use super::Definitions;
 
@@ -119,33 +119,19 @@ impl Aliases {
     fn derive(&self, f: &Item<Ssa>, definitions: &Definitions, inst: &Inst) -> Option<Place> {
         let (&pointer, ty) = (inst.args.first()?, f.local_note(inst.dest?).pointee()?);
         let from = Place { ty, ..self.place(f, pointer) };
-        let (mut index, mut units) = match inst.op {
+        let (index, units) = match inst.op {
             Op::Copy => return Some(from),
             Op::Field(member) => {
                 let bytes = f.local_note(pointer).pointee()?.offset_of(member)? as i64;
                 return Some(Place { offset: from.offset.wrapping_add(bytes), ..from });
             }
-            Op::Offset | Op::Element => (Some(inst.args[1]), 0),
+            Op::Offset | Op::Element => definitions.displaced(f, inst.args[1]),
             _ => return None,
         };
-        for _ in 0..4 {
-            let Some(local) = index else { break };
-            let constant = |local| definitions.integer(local).map(|number| number as i64);
-            let (rest, more) =
-                match definitions.inst(f, local).as_ref().map(|it| (it.op, &it.args[..])) {
-                    _ if let Some(all) = constant(local) => (None, all),
-                    Some((Op::Binary(Binary::Add), &[a, b] | &[b, a]))
-                        if let Some(b) = constant(b) =>
-                    {
-                        (Some(a), b)
-                    }
-                    Some((Op::Binary(Binary::Sub), &[a, b])) if let Some(b) = constant(b) => {
-                        (Some(a), b.wrapping_neg())
-                    }
-                    _ => break,
-                };
-            (index, units) = (rest, more.wrapping_add(units));
-        }
+        let (index, units) = match definitions.integer(index) {
+            Some(constant) => (None, units.wrapping_add(constant as i64)),
+            None => (Some(index), units),
+        };
         let size = ty.layout().size as i64;
         let from = match index {
             Some(_) if from.index.is_some() => Place { base: pointer, offset: 0, ..from },

@@ -32,6 +32,21 @@ impl Definitions {
         self.constant(local).filter(|value| value.ty().is_integer()).map(Value::as_integer)
     }
 
+    /// It as another local plus a constant, looking through a few additions.
+    pub fn displaced(&self, f: &Item<Ssa>, local: Local) -> (Local, i64) {
+        let further = |&(local, sum): &(Local, i64)| {
+            let Inst { op: Op::Binary(op), args, .. } = self.inst(f, local)? else { return None };
+            let (base, more) = match (op, self.integer(args[0]), self.integer(args[1])) {
+                (Binary::Add, _, Some(more)) => (args[0], more),
+                (Binary::Add, Some(more), _) => (args[1], more),
+                (Binary::Sub, _, Some(less)) => (args[0], -less),
+                _ => return None,
+            };
+            Some((base, sum.wrapping_add(more as i64)))
+        };
+        std::iter::successors(Some((local, 0)), further).take(5).last().unwrap_or((local, 0))
+    }
+
     /// Whether it has a value on every path, so that it can be read where the program would not.
     pub fn is_sure(&self, local: Local) -> bool {
         !self.0[local].may_be_undef

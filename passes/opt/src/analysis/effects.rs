@@ -49,7 +49,11 @@ impl Effects {
             }
         });
         insts
-            .map(|inst| definitions.refine(self.of(inst.op), &inst))
+            .map(|inst| match inst.op {
+                // Arguments that the program never passes might lead to a use of it.
+                Op::Undef => Effect::MayTrap,
+                op => definitions.refine(self.of(op), &inst),
+            })
             .chain(exits)
             .fold(Effect::Pure, worse)
     }

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Callees go first, so a function is copied with what was inlined into it. One that is part of a
-//! cycle of calls is only inlined into itself.
+//! cycle of calls is only inlined into itself. A function goes with its last call.
 
 use filo_ir::{Id, Item, List, Program, Renaming};
 use filo_pass::{ProgramPass, Report, pass};
@@ -22,8 +22,14 @@ use crate::blocks::jump;
 use crate::edit::{append, instructions, remove_unreachable};
 use crate::growth::{Budget, Growth, size};
 
-/// A function that is called once is moved, unless a chain of those has grown to this.
+/// The largest function that is moved to its only call.
 const MAX_MOVED: usize = 600;
+
+/// The most bytes of slots that a call may add to its caller, which a hidden recursion may repeat.
+const MAX_SLOTS: u64 = 256;
+
+/// The most levels of calls that go into one function, which keeps a long chain of them linear.
+const MAX_LEVELS: u8 = 8;
 
 /// Replaces calls with the bodies of their functions.
 #[pass(stage = Ssa, scope = program, builds(Jump, Return, TailCall))]
@@ -43,19 +49,24 @@ pub struct Inline {
 #[derive(Clone, Copy, Default)]
 struct Summary {
     size: usize,
+    /// How many levels of calls have gone into it.
+    levels: u8,
     recurs: bool,
-    /// Its slots would make every frame of a recursion larger.
-    has_slots: bool,
+    /// The bytes that its slots would add to every frame of its caller.
+    slots: u64,
     /// Bril can express that trap only in a function with a result.
     may_lack_result: bool,
 }
 
 impl Summary {
-    fn of(f: &Item<Ssa>, recurs: bool) -> Self {
+    fn of(f: &Item<Ssa>, levels: u8, recurs: bool) -> Self {
+        let slots = instructions(f).filter(|&inst| f.field(inst, Inst::OP) == Op::Slot);
+        let room = |inst| Some(f.local_note(f.field(inst, Inst::DEST)?).pointee()?.layout().size);
         Self {
             size: size(f),
+            levels,
             recurs,
-            has_slots: instructions(f).any(|inst| f.field(inst, Inst::OP) == Op::Slot),
+            slots: slots.filter_map(room).fold(0, u64::saturating_add),
             may_lack_result: f.find::<Trap>(f.root()).any(|(_, trap)| trap.message == NO_RESULT),
         }
     }
@@ -66,24 +77,29 @@ impl ProgramPass for Inline {
         let (calls, mut budget) = (Calls::of(program), self.growth.of(program, report));
         let mut summaries = vec![None::<Summary>; program.items.len()];
         let mut call_counts: Vec<_> = calls.callers.iter().map(Vec::len).collect();
+        let mut is_moved = vec![false; program.items.len()];
         for (group, recurs) in calls.bottom_up() {
+            let mut levels = 0;
             for &caller in &group {
                 let mut f = std::mem::replace(&mut program.items[caller], Item::new(""));
                 let has_result = f.field(f.root(), Function::RESULT).is_some();
                 replace_calls(&mut f, &mut budget, |name, is_in_loop, budget| {
                     let callee = calls.position(name);
-                    let it = summaries[callee].filter(|it| !it.recurs)?;
+                    let it = summaries[callee].filter(|it| !it.recurs && it.levels < MAX_LEVELS)?;
                     let is_last = call_counts[callee] == 1 && !calls.is_open[callee];
                     let limit = if is_last {
                         MAX_MOVED
                     } else {
-                        self.size * if is_in_loop { 3 } else { 1 }
+                        self.size.saturating_mul(if is_in_loop { 3 } else { 1 })
                     };
-                    let suits = !(it.has_slots && recurs) && (has_result || !it.may_lack_result);
+                    let suits = it.slots <= if recurs { 0 } else { MAX_SLOTS }
+                        && (has_result || !it.may_lack_result);
                     let cost = if is_last { 0 } else { it.size.saturating_sub(2) };
                     (suits && it.size <= limit && budget.spend(cost)).then(|| {
                         let body = &program.items[callee];
+                        levels = levels.max(it.levels + 1);
                         call_counts[callee] -= 1;
+                        is_moved[callee] = is_last;
                         for (_, op) in sites(body).filter(|_| !is_last) {
                             let Op::Call(inner) = op else { continue };
                             call_counts[calls.position(inner)] += 1;
@@ -97,18 +113,20 @@ impl ProgramPass for Inline {
                 program.items[caller] = f;
             }
             for function in group {
-                summaries[function] = Some(Summary::of(&program.items[function], recurs));
+                summaries[function] = Some(Summary::of(&program.items[function], levels, recurs));
             }
         }
+        let mut is_moved = is_moved.into_iter();
+        program.items.retain(|_| is_moved.next() == Some(false));
     }
 }
 
 impl Inline {
     /// Inlines a function into itself.
     fn unfold(&self, f: &mut Item<Ssa>, budget: &mut Budget<'_, '_>) {
-        let (original, summary) = (f.clone(), Summary::of(f, true));
+        let (original, summary) = (f.clone(), Summary::of(f, 0, true));
         let mut left = self.recursion;
-        while left > 0 && summary.size <= self.size && !summary.has_slots {
+        while left > 0 && summary.size <= self.size && summary.slots == 0 {
             let before = left;
             replace_calls(f, budget, |name, _, budget| {
                 (name == original.name && left > 0 && budget.spend(summary.size)).then(|| {

@@ -82,17 +82,17 @@ impl ProgramPass for Specialise {
                 }
             }
 
-            let mut names = (1..).map(|number| {
+            let names = (1..).map(|number| {
                 Symbol::new(&Name { base: functions[callee].name, number }.to_string())
             });
-            let mut names: Vec<_> =
-                names.by_ref().filter(|&name| !calls.has(name)).take(groups.len()).collect();
-            for (known, group) in groups {
-                let mut copy = functions[callee].clone();
-                if size(&copy) > self.size || !budget.spend(size(&copy)) {
+            let names: Vec<_> = names.filter(|&name| !calls.has(name)).take(groups.len()).collect();
+            let size = size(&functions[callee]);
+            for ((known, group), new) in groups.into_iter().zip(names) {
+                if size > self.size || !budget.spend(size) {
                     break;
                 }
-                let (old, new, root) = (copy.name, names.remove(0), copy.root());
+                let mut copy = functions[callee].clone();
+                let (old, root) = (copy.name, copy.root());
                 copy.set_field(root, Function::EXPORT, None);
                 let recursive: Vec<_> =
                     sites(&copy).filter(|(_, op)| *op == Op::Call(old)).collect();

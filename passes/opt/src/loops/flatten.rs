@@ -24,6 +24,9 @@ use crate::blocks::{NewBlocks, decide, redirect};
 use crate::growth::{Growth, region_size};
 use crate::to_ssa::repair;
 
+/// However much of a round will fold, it is charged at least its size over this.
+const MAX_DISCOUNT: usize = 3;
+
 /// Replaces a counted loop of a few rounds with a copy of each.
 #[pass(stage = Ssa, scope = program, builds(Jump))]
 pub struct FlattenLoops {
@@ -46,8 +49,12 @@ impl ProgramPass for FlattenLoops {
             for shape in nest.innermost() {
                 let Some(counter) = nest.counter(f, shape) else { continue };
                 let Some(rounds) = rounds(&nest, &counter, self.rounds.into()) else { continue };
-                let (blocks, size) =
-                    (nest.blocks(shape), rounds * unfolded(f, &nest, shape, &counter));
+                let (blocks, size) = (
+                    nest.blocks(shape),
+                    rounds
+                        * unfolded(f, &nest, shape, &counter)
+                            .max(region_size(f, flow, nest.blocks(shape)) / MAX_DISCOUNT),
+                );
                 if size > self.size
                     || !budget.spend(size.saturating_sub(region_size(f, flow, blocks)))
                 {

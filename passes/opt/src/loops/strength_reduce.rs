@@ -25,6 +25,9 @@ use crate::edit::{add_parameter, copy, use_counts};
 /// The deepest expression to take apart.
 const MAX_DEPTH: u32 = 6;
 
+/// The most variables that one loop gains, as each wants a register.
+const MAX_VARIABLES: usize = 16;
+
 /// Computes multiples of a loop's counter, and addresses, by adding to their last values.
 #[pass(stage = Ssa, scope = function, builds(Jump))]
 pub struct StrengthReduce {
@@ -140,6 +143,7 @@ impl StrengthReduce {
             let is_step = carried.iter().any(|variable| variable.next == *dest);
             !is_part && !is_step && linear[dest].cost >= self.least
         });
+        found.truncate(MAX_VARIABLES);
         (Reduction(linear), found)
     }
 }

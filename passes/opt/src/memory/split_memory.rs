@@ -111,7 +111,7 @@ impl SplitMemory {
             {
                 let entry = all.entry(place.root).or_insert(Some(Parts::default()));
                 // Loading an unwritten scalar is an error, though moving it is not.
-                let suits = op != Op::Move || is_aggregate(place.ty);
+                let suits = op != Op::Move || (is_aggregate(place.ty) && is_all_numbers(place.ty));
                 let added = entry.as_mut().zip(place.fixed_offset()).filter(|_| suits);
                 if added
                     .and_then(|(parts, offset)| parts.add(offset, place.ty, self.parts.into()))
@@ -129,6 +129,18 @@ impl SplitMemory {
 
 fn is_aggregate(ty: Type) -> bool {
     matches!(ty, Type::Struct(_) | Type::Array(..))
+}
+
+/// Whether every byte is part of a number, so that moving the members moves all the bits.
+fn is_all_numbers(ty: Type) -> bool {
+    match ty {
+        Type::Array(element, _) => filo_ir::deep(|| is_all_numbers(*element)),
+        Type::Struct(fields) => {
+            fields.iter().all(|&field| filo_ir::deep(|| is_all_numbers(field)))
+                && fields.iter().map(|field| field.layout().size).sum::<u64>() == ty.layout().size
+        }
+        _ => ty.scalar().is_some_and(|scalar| scalar.is_integer() || scalar.is_float()),
+    }
 }
 
 /// The offset and type of each member of an aggregate.

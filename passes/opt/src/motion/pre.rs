@@ -16,16 +16,20 @@
 use filo_ir::{Id, Item, List, Local};
 use filo_pass::{Cx, FunctionPass, pass};
 use filo_ssa::ssa::{Block, Edge, Inst, Jump};
-use filo_ssa::{BlockIndex, Dominators, Effect, Flow, Link, Op, Ssa, Type};
+use filo_ssa::{Binary, BlockIndex, Dominators, Effect, Flow, Link, Op, Ssa, Type};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Definitions, Effects};
 use crate::blocks::NewBlocks;
-use crate::edit::{add_parameter, append, instructions};
+use crate::code::Code;
+use crate::edit::{add_parameter, instructions};
 use crate::gvn::canonical;
 
 /// Joins of more ways than this, and more equal instructions than this, are not looked through.
 const WIDTH: usize = 8;
+
+/// A join gets no more parameters than this.
+const MAX_PARAMETERS: usize = 64;
 
 /// Removes computations that some of the paths to them have already made.
 #[pass(stage = Ssa, scope = function, builds(Jump))]
@@ -39,10 +43,20 @@ impl FunctionPass for Pre {
     }
 }
 
-type Key = (Op, Type, List<Local>);
+/// An operand as a local plus a constant. Only a call's operands are taken apart so.
+type Term = (Local, i64);
 
-fn key(op: Op, ty: Type, mut args: List<Local>) -> Key {
-    (canonical(op, &mut args), ty, args)
+/// The results of each computation so far, with their blocks.
+type Computed = FxHashMap<(Op, Type, List<Term>), List<(Local, BlockIndex)>>;
+
+/// One way into a join: the operands as it knows them, and the result if it has that.
+type Way = (Link, List<Term>, Option<Local>);
+
+struct Search<'a> {
+    flow: &'a Flow,
+    dominators: &'a Dominators,
+    definitions: &'a Definitions,
+    computed: Computed,
 }
 
 /// Returns the instructions that have become parameters.
@@ -50,74 +64,112 @@ pub fn complete(f: &mut Item<Ssa>, effects: &Effects) -> Vec<Id<Inst>> {
     split_edges_for_calls(f, effects);
     let (flow, dominators) = (f.analysis::<Flow>(), f.analysis::<Dominators>());
     let definitions = f.analysis::<Definitions>();
-    let is_join = |block: BlockIndex| (2..=WIDTH).contains(&flow.predecessors[block].len());
-    let is_candidate = |inst: &Inst| {
-        inst.op != Op::Copy
-            && !inst.args.is_empty()
-            && matches!(effects.of(inst.op), Effect::Pure | Effect::MayTrap)
+    let mut search = Search {
+        flow: &flow,
+        dominators: &dominators,
+        definitions: &definitions,
+        computed: Computed::default(),
     };
-    let (mut computed, mut moved) =
-        (FxHashMap::<Key, List<(Local, BlockIndex)>>::default(), Vec::new());
-    let mut is_passed = flow.table(false);
+    let (mut is_passed, mut moved) = (flow.table(false), Vec::new());
     for &block in &flow.order {
         let (id, links) = (flow.ids[block], &flow.predecessors[block]);
-        let can_gain = is_join(block) && links.iter().all(|link| is_passed[link.from]);
+        let is_join =
+            (2..=WIDTH).contains(&links.len()) && links.iter().all(|link| is_passed[link.from]);
+        // Whether nothing so far in the block can be seen to happen.
         let mut is_quiet = true;
         let mut insts = f.field(id, Block::INSTS);
-        insts.retain(|&mut id_of_inst| {
-            let inst = f.get(id_of_inst);
+        insts.retain(|&mut old| {
+            let inst = f.get(old);
             let effect = definitions.refine(effects.of(inst.op), &inst);
-            let may_move = can_gain && (is_quiet || effect == Effect::Pure);
-            let Some(dest) = inst.dest.filter(|_| is_candidate(&inst)) else {
-                is_quiet &= matches!(effect, Effect::Pure | Effect::Observes);
-                return true;
-            };
-            let ty = f.local_note(dest);
-            // Each operand as a way in knows it.
-            let translate = |link: &Link| -> Option<List<Local>> {
-                let each = inst.args.iter().map(|&arg| {
-                    match f.each(id, Block::PARAMS).position(|it| it == arg) {
-                        Some(position) => f.nth(link.edge, Edge::ARGS, position),
-                        None => (definitions.block(arg) != block).then_some(arg),
-                    }
-                });
-                each.collect()
-            };
-            let ways = links.iter().filter(|_| may_move).map(|link| {
-                let args = translate(link)?;
-                let earlier = computed.get(&key(inst.op, ty, args.clone())).into_iter().flatten();
-                let found = earlier
-                    .rev()
-                    .take(WIDTH)
-                    .find(|(_, home)| dominators.dominates(*home, link.from));
-                (found.is_some() || flow.successors[link.from].len() == 1)
-                    .then(|| (*link, args, found.map(|it| it.0)))
-            });
-            let ways: List<_> = ways.collect::<Option<_>>().unwrap_or_default();
-            computed.entry(key(inst.op, ty, inst.args.clone())).or_default().push((dest, block));
-            if ways.iter().all(|(.., found)| found.is_none()) {
-                is_quiet &= effect == Effect::Pure;
-                return true;
+            let is_value = matches!(effect, Effect::Pure | Effect::MayTrap) && inst.op != Op::Copy;
+            if let Some(dest) = inst.dest.filter(|_| is_value && !inst.args.is_empty()) {
+                let (ty, terms) = (f.local_note(dest), search.terms(f, &inst));
+                let may_move = is_join
+                    && (is_quiet || effect == Effect::Pure)
+                    && f.each(id, Block::PARAMS).len() < MAX_PARAMETERS;
+                let ways = links
+                    .iter()
+                    .filter(|_| may_move)
+                    .map(|&link| search.way(f, link, inst.op, ty, &terms));
+                let ways: List<_> = ways.collect::<Option<_>>().unwrap_or_default();
+                search.computed.entry(key(inst.op, ty, terms)).or_default().push((dest, block));
+                if ways.iter().any(|(.., found)| found.is_some()) {
+                    let span = f.span(old);
+                    let values: List<_> = ways
+                        .into_iter()
+                        .map(|way| provide(f.at(span), &flow, way, inst.op, dest))
+                        .collect();
+                    add_parameter(f, id, dest, values);
+                    moved.push(old);
+                    return false;
+                }
             }
-            let span = f.span(id_of_inst);
-            let values = ways.into_iter().map(|(link, args, found)| {
-                let value = found.unwrap_or_else(|| {
-                    let value = f.fresh_local_like(dest);
-                    let copy = f.at(span).add(Inst { dest: Some(value), op: inst.op, args });
-                    append(f, flow.ids[link.from], [copy]);
-                    value
-                });
-                (link, value)
-            });
-            let values: List<_> = values.collect();
-            add_parameter(f, id, dest, values);
-            moved.push(id_of_inst);
-            false
+            is_quiet &= matches!(effect, Effect::Pure | Effect::Observes);
+            true
         });
         f.set_field(id, Block::INSTS, insts);
         is_passed[block] = true;
     }
     moved
+}
+
+fn key(op: Op, ty: Type, terms: List<Term>) -> (Op, Type, List<Term>) {
+    let (mut args, offsets): (List<_>, List<_>) = terms.into_iter().unzip();
+    (canonical(op, &mut args), ty, args.into_iter().zip(offsets).collect())
+}
+
+impl Search<'_> {
+    fn term(&self, f: &Item<Ssa>, op: Op, local: Local) -> Term {
+        if let Op::Call(_) = op { self.definitions.displaced(f, local) } else { (local, 0) }
+    }
+
+    fn terms(&self, f: &Item<Ssa>, inst: &Inst) -> List<Term> {
+        inst.args.iter().map(|&arg| self.term(f, inst.op, arg)).collect()
+    }
+
+    /// How a computation stands on one way in, unless it neither is nor can be made there.
+    fn way(&self, f: &Item<Ssa>, link: Link, op: Op, ty: Type, terms: &[Term]) -> Option<Way> {
+        let before = terms.iter().map(|&(local, offset)| {
+            let Some(position) =
+                f.each(self.flow.ids[link.to], Block::PARAMS).position(|it| it == local)
+            else {
+                return (self.definitions.block(local) != link.to).then_some((local, offset));
+            };
+            let (base, more) = self.term(f, op, f.nth(link.edge, Edge::ARGS, position)?);
+            Some((base, offset.wrapping_add(more)))
+        });
+        let terms: List<_> = before.collect::<Option<_>>()?;
+        let earlier = self.computed.get(&key(op, ty, terms.clone())).into_iter().flatten();
+        let found =
+            earlier.rev().take(WIDTH).find(|(_, home)| self.dominators.dominates(*home, link.from));
+        let has_room = self.flow.successors[link.from].len() == 1;
+        (found.is_some() || has_room).then(|| (link, terms, found.map(|(local, _)| *local)))
+    }
+}
+
+/// The result on one way in, which is computed there if it has not been.
+fn provide(
+    f: &mut Item<Ssa>,
+    flow: &Flow,
+    (link, terms, found): Way,
+    op: Op,
+    model: Local,
+) -> (Link, Local) {
+    let value = found.unwrap_or_else(|| {
+        let (dest, mut code) = (f.fresh_local_like(model), Code::new(f, "operand"));
+        let args = terms.into_iter().map(|(base, offset)| match code.f.local_note(base).scalar() {
+            Some(ty) if offset != 0 => {
+                let offset = code.integer(ty, offset.into());
+                code.binary(Binary::Add, base, offset)
+            }
+            _ => base,
+        });
+        let args = args.collect();
+        code.push(Inst { dest: Some(dest), op, args });
+        code.append_to(flow.ids[link.from]);
+        dest
+    });
+    (link, value)
 }
 
 /// Gives each branch into a join a block of its own, if the join makes a pure call that is also made
