@@ -69,6 +69,8 @@ pub struct Flow {
     /// The reachable blocks in reverse postorder, so that each comes after its dominators.
     pub order: Vec<BlockIndex>,
     reachable: PerBlock<bool>,
+    /// Where each reachable block is in `order`.
+    rank: PerBlock<u32>,
     by_label: LabelMap<BlockIndex>,
 }
 
@@ -120,6 +122,11 @@ impl Flow {
         self.reachable[block]
     }
 
+    /// Whether a link from a reachable block leads no further on in `order`. Every cycle has one.
+    pub fn goes_back(&self, link: &Link) -> bool {
+        self.rank[link.to] <= self.rank[link.from]
+    }
+
     /// A table with this value for every block.
     pub fn table<T: Clone>(&self, value: T) -> PerBlock<T> {
         PerBlock(vec![value; self.ids.0.len()])
@@ -140,6 +147,7 @@ impl Flow {
             }
         }
         self.order.reverse();
+        (0..).zip(&self.order).for_each(|(rank, &block)| self.rank[block] = rank);
     }
 }
 
@@ -163,6 +171,7 @@ impl Analysis for Flow {
             successors: PerBlock(successors.collect()),
             predecessors: PerBlock(vec![List::new(); ids.len()]),
             reachable: PerBlock(vec![false; ids.len()]),
+            rank: PerBlock(vec![0; ids.len()]),
             order: Vec::with_capacity(ids.len()),
             ids: PerBlock(ids),
             by_label,

@@ -14,12 +14,11 @@
 use filo_ir::{Id, Item, Local, LocalMap};
 use filo_pass::{Cx, FunctionPass, pass};
 use filo_ssa::ssa::{Block, Exit, Inst, Jump};
-use filo_ssa::{BlockIndex, Effect, Flow, Op, PerBlock, Ssa, Value};
+use filo_ssa::{BlockIndex, Effect, Flow, PerBlock, Ssa};
 
+use crate::analysis::Definitions;
 use crate::blocks::decide;
-use crate::edit::{
-    constants, incoming, remove_unreachable, retain_instructions, retain_parameters,
-};
+use crate::edit::{incoming, remove_unreachable, retain_instructions, retain_parameters};
 
 /// Live branches are found in rounds. After this many, all are taken to be live.
 const MAX_ROUNDS: usize = 8;
@@ -52,8 +51,8 @@ struct Marks<'a> {
 
 impl FunctionPass for Dce {
     fn run(&self, f: &mut Cx<Self>) {
-        let (flow, constants) = (f.analysis::<Flow>(), constants(f));
-        let mut marks = Marks::new(f, &flow, &constants);
+        let (flow, known) = (f.analysis::<Flow>(), f.analysis::<Definitions>());
+        let mut marks = Marks::new(f, &flow, &known);
         if !(self.branches && (0..MAX_ROUNDS).any(|_| marks.settle_branches())) {
             flow.blocks().for_each(|block| marks.keep_branch(block));
             marks.follow_values();
@@ -64,9 +63,8 @@ impl FunctionPass for Dce {
         let mut removed = 0;
         for block in flow.blocks() {
             retain_instructions(f, flow.ids[block], |f, inst| {
-                let keep = f
-                    .field(inst, Inst::DEST)
-                    .map_or_else(|| must_run(f, inst, &constants), is_live);
+                let keep =
+                    f.field(inst, Inst::DEST).map_or_else(|| must_run(f, inst, &known), is_live);
                 removed += usize::from(!keep);
                 keep
             });
@@ -90,7 +88,7 @@ impl FunctionPass for Dce {
 }
 
 impl<'a> Marks<'a> {
-    fn new(f: &'a Item<Ssa>, flow: &'a Flow, constants: &LocalMap<Option<Value>>) -> Self {
+    fn new(f: &'a Item<Ssa>, flow: &'a Flow, known: &Definitions) -> Self {
         let (tests, matters) = (flow.table(None), flow.table(false));
         let mut marks =
             Self { f, flow, definitions: LocalMap::default(), tests, matters, needed: Vec::new() };
@@ -99,7 +97,7 @@ impl<'a> Marks<'a> {
                 marks.definitions[param] = Some(Definition::Param(block, position));
             }
             for inst in f.each(flow.ids[block], Block::INSTS) {
-                if must_run(f, inst, constants) {
+                if must_run(f, inst, known) {
                     marks.needed.extend(f.each(inst, Inst::ARGS));
                     marks.matters[block] = true;
                 } else if let Some(dest) = f.field(inst, Inst::DEST) {
@@ -156,14 +154,10 @@ impl<'a> Marks<'a> {
     }
 }
 
-fn must_run(f: &Item<Ssa>, inst: Id<Inst>, constants: &LocalMap<Option<Value>>) -> bool {
-    let op = f.field(inst, Inst::OP);
-    match op.effect() {
+fn must_run(f: &Item<Ssa>, inst: Id<Inst>, known: &Definitions) -> bool {
+    match f.field(inst, Inst::OP).effect() {
         Effect::Pure | Effect::Observes => false,
-        Effect::MayTrap => {
-            let divisor = f.nth(inst, Inst::ARGS, 1).and_then(|divisor| constants[divisor]);
-            !matches!((op, divisor), (Op::Binary(_), Some(divisor)) if divisor.bits() != 0)
-        }
+        Effect::MayTrap => known.refine(Effect::MayTrap, &f.get(inst)) == Effect::MayTrap,
         Effect::Acts => true,
     }
 }

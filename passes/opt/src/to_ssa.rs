@@ -16,7 +16,7 @@ use std::collections::BinaryHeap;
 use filo_ir::{Item, List, Local, LocalMap};
 use filo_pass::{FunctionTranslation, Report, pass};
 use filo_ssa::ssa::{Block, Edge, Function, Inst};
-use filo_ssa::{BlockIndex, Cfg, Dominators, Flow, Op, PerBlock, Ssa};
+use filo_ssa::{BlockIndex, Cfg, Dominators, Flow, LiveSearch, Op, PerBlock, Ssa};
 
 use crate::edit::{remove_unreachable, with_explicit_flow};
 
@@ -90,7 +90,8 @@ fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerB
     flow.order[1..].iter().for_each(|&block| depth[block] = depth[dominators.parent[block]] + 1);
     let mut merged = flow.table(List::new());
     // Each holds the last variable for which it was true, so that none is ever cleared.
-    let [mut assigns, mut is_live, mut is_searched] = [(); 3].map(|()| flow.table(None));
+    let [mut assigns, mut is_searched] = [(); 2].map(|()| flow.table(None));
+    let (mut live, mut pending) = (LiveSearch::new(flow), Vec::new());
     for (local, Variable { assigned_in, read_in }) in variables(f, flow) {
         let reaches_all =
             |home| read_in.iter().all(|&read| read != home && dominators.dominates(home, read));
@@ -98,13 +99,7 @@ fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerB
             continue;
         }
         assigned_in.iter().for_each(|&block| assigns[block] = Some(local));
-        let mut pending = read_in;
-        while let Some(block) = pending.pop() {
-            if is_live[block].replace(local) != Some(local) {
-                let sources = flow.predecessors[block].iter().map(|link| link.from);
-                pending.extend(sources.filter(|&from| assigns[from] != Some(local)));
-            }
-        }
+        live.run(read_in, |block| assigns[block] == Some(local));
         let mut definitions: BinaryHeap<_> =
             assigned_in.into_iter().map(|block| (depth[block], block)).collect();
         while let Some((home_depth, home)) = definitions.pop() {
@@ -115,10 +110,7 @@ fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerB
                 }
                 for join in flow.successors[block].iter().map(|link| link.to) {
                     let leaves_home = depth[join] <= home_depth;
-                    if leaves_home
-                        && is_live[join] == Some(local)
-                        && merged[join].last() != Some(&local)
-                    {
+                    if leaves_home && live.is_live_in(join) && merged[join].last() != Some(&local) {
                         merged[join].push(local);
                         definitions.push((depth[join], join));
                     }
@@ -127,7 +119,7 @@ fn merged_variables(f: &Item<Ssa>, flow: &Flow, dominators: &Dominators) -> PerB
                     dominators.children[block]
                         .iter()
                         .copied()
-                        .filter(|&child| is_live[child] == Some(local)),
+                        .filter(|&child| live.is_live_in(child)),
                 );
             }
         }

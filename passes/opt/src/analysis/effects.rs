@@ -36,17 +36,11 @@ impl Effects {
     fn of_body(&self, f: &Item<Ssa>) -> Effect {
         let (flow, definitions) = (f.analysis::<Flow>(), f.analysis::<Definitions>());
         let insts = instructions(f).map(|inst| f.get(inst));
-        let mut is_passed = flow.table(false);
-        let exits = flow.order.iter().map(|&block| {
-            is_passed[block] = true;
-            match exit_of(f, flow.ids[block]) {
-                Exit::TailCall { op, .. } => self.of(op),
-                Exit::Trap { .. } => Effect::MayTrap,
-                _ if flow.successors[block].iter().any(|link| is_passed[link.to]) => {
-                    Effect::MayTrap
-                }
-                _ => Effect::Pure,
-            }
+        let exits = flow.order.iter().map(|&block| match exit_of(f, flow.ids[block]) {
+            Exit::TailCall { op, .. } => self.of(op),
+            Exit::Trap { .. } => Effect::MayTrap,
+            _ if flow.successors[block].iter().any(|link| flow.goes_back(link)) => Effect::MayTrap,
+            _ => Effect::Pure,
         });
         insts
             .map(|inst| match inst.op {

@@ -14,8 +14,7 @@
 use filo_ir::Item;
 use filo_pass::{Cx, FunctionPass, pass};
 use filo_ssa::ssa::{Edge, Jump};
-use filo_ssa::{Effect, Ssa, Value};
-use rustc_hash::FxHashSet;
+use filo_ssa::{Effect, Link, Ssa, Value};
 
 use super::Nest;
 use crate::analysis::{Counter, Shape};
@@ -53,14 +52,10 @@ fn ends(nest: &Nest, counter: &Counter) -> bool {
 
 /// Whether it is pure, has one exit, and holds no other cycle.
 fn is_idle(f: &Item<Ssa>, nest: &Nest, shape: Shape) -> bool {
-    let mut passed = FxHashSet::default();
-    let goes_forward = nest.blocks(shape).iter().all(|&block| {
-        passed.insert(block);
-        nest.flow.successors[block]
-            .iter()
-            .all(|link| link.to == shape.header || !passed.contains(&link.to))
-    });
-    goes_forward
+    let mut links = nest.blocks(shape).iter().flat_map(|&block| &nest.flow.successors[block]);
+    let is_inner =
+        |link: &Link| link.to != shape.header && nest.loops.contains(shape.header, link.to);
+    !links.any(|link| is_inner(link) && nest.flow.goes_back(link))
         && nest.exits(shape).count() == 1
         && nest
             .instructions(f, shape)

@@ -70,11 +70,11 @@ pub fn complete(f: &mut Item<Ssa>, effects: &Effects) -> Vec<Id<Inst>> {
         definitions: &definitions,
         computed: Computed::default(),
     };
-    let (mut is_passed, mut moved) = (flow.table(false), Vec::new());
+    let mut moved = Vec::new();
     for &block in &flow.order {
         let (id, links) = (flow.ids[block], &flow.predecessors[block]);
         let is_join =
-            (2..=WIDTH).contains(&links.len()) && links.iter().all(|link| is_passed[link.from]);
+            (2..=WIDTH).contains(&links.len()) && !links.iter().any(|link| flow.goes_back(link));
         // Whether nothing so far in the block can be seen to happen.
         let mut is_quiet = true;
         let mut insts = f.field(id, Block::INSTS);
@@ -108,7 +108,6 @@ pub fn complete(f: &mut Item<Ssa>, effects: &Effects) -> Vec<Id<Inst>> {
             true
         });
         f.set_field(id, Block::INSTS, insts);
-        is_passed[block] = true;
     }
     moved
 }

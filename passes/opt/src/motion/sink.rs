@@ -74,11 +74,6 @@ impl FunctionPass for Sink {
 
 /// Such a cycle is no loop, so an instruction could sink into it unawares.
 fn has_irreducible_cycle(flow: &Flow, dominators: &Dominators) -> bool {
-    let mut is_passed = flow.table(false);
-    flow.order.iter().any(|&block| {
-        is_passed[block] = true;
-        flow.successors[block]
-            .iter()
-            .any(|link| is_passed[link.to] && !dominators.dominates(link.to, block))
-    })
+    let mut links = flow.order.iter().flat_map(|&block| &flow.successors[block]);
+    links.any(|link| flow.goes_back(link) && !dominators.dominates(link.to, link.from))
 }

@@ -83,16 +83,14 @@ fn of_body(f: &Item<Ssa>, mut calls: impl FnMut(Symbol)) -> Purity {
         _ => Purity::default(),
     };
     let flow = f.analysis::<Flow>();
-    let mut is_passed = flow.table(false);
     for &block in &flow.order {
-        is_passed[block] = true;
         let ssa::Block { insts, exit, .. } = f.get(flow.ids[block]);
         let ops = insts.into_iter().map(|inst| f.field(inst, ssa::Inst::OP));
         purity = ops.map(&mut of_op).fold(purity, Purity::or);
         purity = purity.or(match f.get(exit) {
             ssa::Exit::TailCall { op, .. } => of_op(op),
             ssa::Exit::Trap { .. } => Purity::NOTICED,
-            _ if flow.successors[block].iter().any(|link| is_passed[link.to]) => Purity::NOTICED,
+            _ if flow.successors[block].iter().any(|link| flow.goes_back(link)) => Purity::NOTICED,
             _ => Purity::default(),
         });
     }
