@@ -34,6 +34,7 @@ impl FunctionPass for LayoutBlocks {
         f.set_field(f.root(), Function::BLOCKS, blocks);
         let f = with_fall_through(f);
         if f.content_hash() != cx.content_hash() {
+            cx.remark(cx.root(), |_| "its blocks were laid out again".into());
             **cx = f;
         }
     }
